@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -84,8 +85,18 @@ func TestLegibleTextWithNoPaymentIsNotTurned(t *testing.T) {
 	}
 }
 
-func TestABareDateIsDoubtedIfAnotherWasLeftUnread(t *testing.T) {
+// withPaleStrokes returns a page with a row of strokes, which are as high as its text at 9 pixels.
+func withPaleStrokes(count, high int) image.Image {
 	const pale = 200
+	page := dotAtTopLeft(color.White, color.Black)
+	for i := range count {
+		stroke := image.Rect(0, 0, 2, high).Add(image.Pt(20+5*i, 70))
+		draw.Draw(page, stroke, image.NewUniform(color.Gray{Y: pale}), image.Point{}, draw.Src)
+	}
+	return page
+}
+
+func TestABareDateIsDoubtedIfAnotherWasLeftUnread(t *testing.T) {
 	for name, c := range map[string]struct {
 		label, unread string
 		strokes, high int
@@ -93,20 +104,50 @@ func TestABareDateIsDoubtedIfAnotherWasLeftUnread(t *testing.T) {
 	}{
 		"a pale line":           {"Fecha", "21/10/2026", 20, 9, true},
 		"its label alone":       {"Fecha", "Fecha de operación", 20, 9, true},
+		"an illegible line":     {"Fecha", "~ 2l .", 20, 9, true},
 		"a button":              {"Fecha", "Compartir", 20, 9, false},
 		"an icon":               {"Fecha", "21/10/2026", 4, 9, false},
 		"a barcode":             {"Fecha", "21/10/2026", 20, 25, false},
 		"the operation's label": {"Fecha de pago", "21/10/2026", 20, 9, false},
 	} {
-		page := dotAtTopLeft(color.White, color.Black)
-		for i := range c.strokes {
-			stroke := image.Rect(0, 0, 2, c.high).Add(image.Pt(20+5*i, 70))
-			draw.Draw(page, stroke, image.NewUniform(color.Gray{Y: pale}), image.Point{}, draw.Src)
-		}
+		page := withPaleStrokes(c.strokes, c.high)
 		engine := uprightOnly{rows: paymentOn(c.label + "\t28/10/2026"), unread: c.unread}
 		got, err := ocr.Reader{Engine: &engine}.Read(t.Context(), pngOf(t, page))
 		if err != nil || got.Doubts(receipt.FieldSendDate) != c.isDoubted || (engine.pages > 1) != c.isDoubted {
 			t.Errorf("%s: got %+v, %v, from %d pages", name, got, err, engine.pages)
+		}
+	}
+}
+
+// costly is an engine that is called once for a file, as Textract is.
+type costly struct{ engine uprightOnly }
+
+func (c *costly) ReadImage(ctx context.Context, page *image.Gray) ([]scan.Word, error) {
+	return c.engine.ReadImage(ctx, page)
+}
+
+func (c *costly) ReadPDF(ctx context.Context, _ []byte) ([]scan.Word, error) {
+	return c.ReadImage(ctx, image.NewGray(image.Rect(0, 0, 600, 300)))
+}
+
+func TestACostlyEnginesBareDateIsDoubtedUnlessEveryLineIsSeenToBeRead(t *testing.T) {
+	scanned, err := os.ReadFile("testdata/boxed-form-outlines.pdf")
+	must(t, err)
+	for name, c := range map[string]struct {
+		label     string
+		file      []byte
+		isDoubted bool
+	}{
+		"an unread line":               {"Fecha", pngOf(t, withPaleStrokes(20, 9)), true},
+		"an icon":                      {"Fecha", pngOf(t, withPaleStrokes(4, 9)), false},
+		"the operation's label":        {"Fecha de pago", pngOf(t, withPaleStrokes(20, 9)), false},
+		"a scan, which is never drawn": {"Fecha", scanned, true},
+		"a scan with that label":       {"Fecha de pago", scanned, false},
+	} {
+		engine := costly{uprightOnly{rows: paymentOn(c.label + "\t28/10/2026")}}
+		got, err := ocr.Reader{Engine: &engine}.Read(t.Context(), c.file)
+		if err != nil || !got.IsWhole() || got.Doubts(receipt.FieldSendDate) != c.isDoubted || engine.engine.pages != 1 {
+			t.Errorf("%s: got %+v, %v, from %d pages", name, got, err, engine.engine.pages)
 		}
 	}
 }
@@ -118,7 +159,8 @@ func TestTheDayOfReadingHelpsToDateAPicture(t *testing.T) {
 		isDoubted bool
 	}{
 		"01/09/2026":      {"2026-09-01", false},
-		"04/05/2026":      {"2026-05-04", false},
+		"04/05/2026":      {"2026-05-04", true},
+		"10/05/2026":      {"2026-05-10", false}, // October is yet to come.
 		"09/01/2026":      {"2026-09-01", true},
 		"05/11/2026":      {"2026-05-11", true}, // November is yet to come.
 		"1 de septiembre": {"2026-09-01", true},

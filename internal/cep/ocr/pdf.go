@@ -82,7 +82,13 @@ func (r Reader) readAsPictures(
 		if err != nil {
 			return receipt.Reading{}, err
 		}
-		return parse.Read(scan.Page{Words: words, Days: pages[0].Days}), nil
+		page := scan.Page{Words: words, Days: pages[0].Days}
+		for _, place := range parse.Places(page) {
+			if place.MayBeOutranked { // With no picture, nothing shows that the engine passed over no line.
+				place.Distrust(words)
+			}
+		}
+		return parse.Read(page), nil
 	}
 	drawer, ok := r.Engine.(PageDrawer)
 	if !ok {

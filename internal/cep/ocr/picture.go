@@ -105,10 +105,10 @@ func (r Reader) readSheet(ctx context.Context, s *sheet) (receipt.Reading, error
 		case err != nil:
 			return receipt.Reading{}, err
 		}
-		i := slices.IndexFunc(places, func(place parse.Place) bool { return place.MayBeOutranked })
-		if s.hasMissedDate = i >= 0 && s.hidesDate(ctx, engine, words); s.hasMissedDate {
-			suspects = append(suspects, places[i])
-		}
+	}
+	i := slices.IndexFunc(places, func(place parse.Place) bool { return place.MayBeOutranked })
+	if s.hasMissedDate = i >= 0 && s.mayHideDate(ctx, r.Engine, words); s.hasMissedDate {
+		suspects = append(suspects, places[i])
 	}
 	for _, place := range suspects {
 		place.Distrust(words)

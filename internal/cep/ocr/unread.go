@@ -12,10 +12,12 @@ import (
 // maxUnreadLines bounds the work on a page that is mostly illegible.
 const maxUnreadLines = 12
 
-// hidesDate reports whether a line that an engine passed over, when shown to it alone, has a date or a date's label.
-func (s sheet) hidesDate(ctx context.Context, engine LineReader, words []scan.Word) bool {
+// mayHideDate reports whether an engine passed over a line that may hold a date. Only a cheap engine can clear a line,
+// by reading it alone.
+func (s sheet) mayHideDate(ctx context.Context, engine Engine, words []scan.Word) bool {
 	unread := s.unreadLines(boxesRead(words))
-	if len(unread) == 0 || len(unread) > maxUnreadLines {
+	cheap, isCheap := engine.(LineReader)
+	if !isCheap || len(unread) == 0 || len(unread) > maxUnreadLines {
 		return len(unread) > 0
 	}
 	var lines []*image.Gray
@@ -26,8 +28,8 @@ func (s sheet) hidesDate(ctx context.Context, engine LineReader, words []scan.Wo
 		}
 		lines = append(lines, looks[1].at(crop(s.Gray, box), box.Height()))
 	}
-	texts, err := engine.ReadLines(ctx, lines)
-	return err != nil || slices.ContainsFunc(texts, parse.MentionsDate) // What could not be checked stays in doubt.
+	texts, err := cheap.ReadLines(ctx, lines)
+	return err != nil || slices.ContainsFunc(texts, parse.MayHoldDate) // What could not be checked stays in doubt.
 }
 
 // unreadLines returns where the sheet shows something like a line of text, in any shade, outside some boxes. A taller

@@ -32,11 +32,6 @@ var (
 	// feeAside mentions a fee or a tax without being one, as "Importe (IVA incluido)" does.
 	feeAside   = lazy.Regexp(`\bsin\b|^(importe|monto|total)( total)?\W+((con|mas|incluye) iva|iva( \d+ ?%)? incluido)`)
 	totalWords = lazy.Regexp(`\btotal|cargad|de cargo|descont`)
-	// amountOf holds what follows an amount's noun, and paymentWords is all that may follow if it is the payment's.
-	amountOf     = lazy.Regexp(`\b(?:monto|importe|cantidad|total|amount)\b(.*)`)
-	paymentWords = lazy.Regexp(`^(\W|\d|\b(del?|la|el|[st]u|en|al?|por|es|fue|m|n|mn|mx[np]?|pesos|moneda|nacional` +
-		`|monto|importe|total|neto|spei|orden|sin|con|mas|iva|inclu\w+|amount|of|to|paid|sent` +
-		`|(opera|trans|tras|envi|pag|abon|dep|acredit|recib|liquid|carg|retir|movim|comisi|pay)\w*)\b)*$`)
 	// owedWords describe what was billed, which need not be what was paid.
 	owedWords    = lazy.Regexp(`factura|bruto|adeudo|invoice`)
 	foreignMoney = lazy.Regexp(`^ ?(usd|eur|dls|dolar|udis)`)
@@ -62,6 +57,8 @@ func mayBeBareAmount(p *piece) bool {
 const (
 	signedAmountScore   = 12.0
 	labelledAmountScore = 7.0
+	// namedAmountScore is for a row such as "Transferencia", which rivals any label.
+	namedAmountScore = 6.1
 	// plainTotalScore is for a total on a page that shows no fee, and totalScore for one that may hold a fee.
 	plainTotalScore = 5.9
 	bareAmountScore = 4.6
@@ -115,12 +112,6 @@ func (p *page) amount(sender string) finding {
 	return chosen
 }
 
-// isQualified reports whether an amount's label goes on with words that do not speak of the payment.
-func isQualified(wording string) bool {
-	after := amountOf.FindStringSubmatch(wording)
-	return after != nil && !paymentWords.MatchString(after[1])
-}
-
 // headsList reports whether a figure is the first of a column of them, under one label.
 func (p *page) headsList(part *piece) bool {
 	next := p.cellBelow(part.cell, 2*wrapGap)
@@ -168,6 +159,8 @@ func amountScore(part *piece, pesos money.Pesos, shown charges) float64 {
 		return plainTotalScore
 	case isLabelled:
 		return labelledAmountScore
+	case part.label != nil && namesPayment(part.label.lower()):
+		return namedAmountScore
 	case !currencyText.MatchString(part.lower()) || len(part.cell.words) > maxLabelWords:
 		return unlikelyAmountScore
 	}

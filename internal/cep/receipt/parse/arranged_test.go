@@ -46,6 +46,7 @@ func widthOf(text string) float64 { return charWidth * float64(len([]rune(text))
 
 // set places a text in a column. An alignment of 0 is to the left, and 1 to the right.
 func (t *typesetter) set(text string, left, width, alignment, top float64) {
+	t.page.Received = readOn
 	left += alignment * (width - widthOf(text))
 	for word := range strings.FieldsSeq(text) {
 		box := scan.Box{Left: left, Top: top, Right: left + widthOf(word), Bottom: top + 7.2}

@@ -14,12 +14,18 @@ type foundDate struct {
 	rank float64
 	// clock is the time that is printed with it, or nil.
 	clock *piece
-	// isInProse says that more words come before it than a label has.
-	isInProse bool
+	// isQualified says that it comes late in a sentence, or that its label may speak of something else.
+	isQualified bool
 	// contradictsKey says that the key holds a date which cannot be the same payment's.
 	contradictsKey bool
 	// mayBeOutranked says that neither its label nor the key shows it to be the payment's.
 	mayBeOutranked bool
+}
+
+func dateAt(part *piece) foundDate {
+	rank, wording := rankOf(part)
+	isInProse := len(strings.Fields(part.cell.text[:part.from])) > maxLabelWords
+	return foundDate{rank: rank, clock: clockBeside(part), isQualified: isInProse || isQualified(wording)}
 }
 
 // dateAndTime returns the day on which Banxico files the payment, and the time printed for it.
@@ -28,7 +34,7 @@ func (p *page) dateAndTime(key string) (foundDate, finding) {
 		return foundDate{finding: finding{value: string(p.signed.date)}}, finding{value: p.signed.clock}
 	}
 	inKey, _ := spei.DateInKey(key)
-	dates := p.dates(inKey)
+	dates := p.dates(key)
 	findings := make([]finding, len(dates))
 	for i, date := range dates {
 		findings[i] = date.finding
@@ -52,9 +58,8 @@ func (p *page) dateAndTime(key string) (foundDate, finding) {
 	mayBePrintDate := isBare && slices.ContainsFunc(dates, func(other foundDate) bool {
 		return other.rank > printedRank && other.value < chosen.value
 	})
-	// A date late in a sentence may be that of a rule or an offer.
-	mayBeSmallPrint := day != inKey && slices.ContainsFunc(dates, func(date foundDate) bool {
-		return date.score == chosen.score && date.isInProse
+	mayDateSomethingElse := day != inKey && slices.ContainsFunc(dates, func(date foundDate) bool {
+		return date.score == chosen.score && date.isQualified
 	}) && slices.ContainsFunc(dates, func(other foundDate) bool {
 		return other.rank >= unlabelledRank && other.value != chosen.value
 	})
@@ -67,7 +72,7 @@ func (p *page) dateAndTime(key string) (foundDate, finding) {
 	chosen.doubtful = chosen.doubtful || !chosen.isExact() && slices.ContainsFunc(dates, isUnexplained)
 	differsFromSigned := p.signed.date != "" && p.signed.date != day
 	chosen.doubtful = chosen.doubtful || differsFromSigned || chosen.score <= printedRank || chosen.contradictsKey ||
-		mayBeBookedLater || mayBePrintDate || mayBeSmallPrint
+		mayBeBookedLater || mayBePrintDate || mayDateSomethingElse
 	return chosen, p.timeOf(chosen, dates)
 }
 
@@ -98,7 +103,8 @@ func (d foundDate) bookedOn() spei.Date {
 	return day
 }
 
-func (p *page) dates(inKey spei.Date) (dates []foundDate) {
+func (p *page) dates(key string) (dates []foundDate) {
+	inKey, _ := spei.DateInKey(key)
 	printed := map[*piece]printedDate{}
 	for _, part := range p.pieces {
 		if compact := compactDate(part); compact != nil && part.labelRole() == dateRole {
@@ -111,15 +117,14 @@ func (p *page) dates(inKey spei.Date) (dates []foundDate) {
 		if _, ok := printed[part]; !ok {
 			continue
 		}
-		day, isGuess := p.chooseOrder(part, printed, inKey)
-		date := foundDate{rank: rankOf(part), clock: clockBeside(part)}
+		day, isGuess := p.chooseOrder(part, printed, key)
+		date := dateAt(part)
 		if p.isBrowserStamp(part) || p.isMailStamp(part) {
 			date.rank = printedRank
 		}
 		if day != "" && isEveningInUTC(date.clock) {
 			day, isGuess = day.AddDays(-1), true // Some programs mark local time as UTC.
 		}
-		date.isInProse = len(strings.Fields(part.cell.text[:part.from])) > maxLabelWords
 		date.finding = findingAt(part, string(day), date.rank)
 		date.doubtful = isGuess
 		if date.rank == 0 || day == "" {
@@ -202,7 +207,7 @@ func (p *page) timeOf(chosen foundDate, dates []foundDate) finding {
 		case i >= 0 && dates[i].value == chosen.value:
 			rank = dates[i].rank
 		case i < 0 && (part.labelRole() == clockRole || part.labelRole() == dateRole):
-			rank = rankOf(part)
+			rank, _ = rankOf(part)
 		case i < 0 && strings.HasSuffix(part.cell.lower[:part.from], "a las "):
 			rank = unlabelledRank
 		}

@@ -18,11 +18,13 @@ var americanStamp = lazy.Regexp(`^(\d/\d\d?|\d\d/\d)/\d+,? \d\d?:[\d:]+ ?[AP]M`)
 func isAmericanStamp(date *piece) bool { return americanStamp.MatchString(date.cell.text[date.from:]) }
 
 // chooseOrder reads a numeric date day first, as Mexico does, unless something on the page or in the file says not to.
-func (p *page) chooseOrder(part *piece, all map[*piece]printedDate, inKey spei.Date) (date spei.Date, isGuess bool) {
+// Some banks do put the month first, so an order that nothing bears out is a guess.
+func (p *page) chooseOrder(part *piece, all map[*piece]printedDate, key string) (date spei.Date, isGuess bool) {
 	d := all[part]
 	if d.dayFirst == "" || d.monthFirst == "" || d.dayFirst == d.monthFirst {
 		return cmp.Or(d.dayFirst, d.monthFirst), false
 	}
+	inKey, _ := spei.DateInKey(key)
 	forDay := inKey != "" && maySettleTogether(d.dayFirst, inKey)
 	forMonth := inKey != "" && maySettleTogether(d.monthFirst, inKey)
 	isStampedMonthFirst := false
@@ -39,49 +41,36 @@ func (p *page) chooseOrder(part *piece, all map[*piece]printedDate, inKey spei.D
 	}
 	const usualDelayDays = 10
 	made := cmp.Or(p.days.Made, p.days.Received) // A receipt is usually sent within days of being made.
-	isPossible := func(day spei.Date) bool { return made == "" || day <= made.AddDays(leadDays) }
-	isRecent := func(day spei.Date) bool {
-		return made != "" && day >= made.AddDays(-usualDelayDays) && isPossible(day)
-	}
+	isPossible := func(day spei.Date) bool { return day <= made.AddDays(leadDays) }
+	isRecent := func(day spei.Date) bool { return day >= made.AddDays(-usualDelayDays) && isPossible(day) }
+	hintsAtDay, hintsAtMonth := isHintedAt(d.dayFirst, part, key), isHintedAt(d.monthFirst, part, key)
 	switch {
 	case forDay:
 		return d.dayFirst, forMonth
 	case forMonth:
 		return d.monthFirst, false
-	case isRecent(d.dayFirst):
-		return d.dayFirst, false
-	case isRecent(d.monthFirst), isAmericanStamp(part), isStampedMonthFirst,
+	case hintsAtDay && !hintsAtMonth, isRecent(d.dayFirst):
+		return d.dayFirst, hintsAtMonth && !hintsAtDay
+	case hintsAtMonth && !hintsAtDay, isRecent(d.monthFirst), isAmericanStamp(part), isStampedMonthFirst,
 		!isPossible(d.dayFirst) && isPossible(d.monthFirst):
 		return d.monthFirst, true
 	}
-	return d.dayFirst, isPossible(d.monthFirst) && p.mayPutMonthFirst(part)
+	return d.dayFirst, isPossible(d.monthFirst)
 }
 
 func yearDigits(date *piece) int { return len(lastDigits.FindString(date.text())) }
 
-var (
-	englishWords = lazy.Regexp(`\b(amount|account|date|payment|reference|beneficiary|tracking|from|your|successful)\b`)
-	spanishWords = lazy.Regexp(`\b(monto|importe|cuenta|fecha|pago|referencia|beneficiario|concepto|destino)\b`)
-	// monthThenDay starts a date such as "Jan 9, 2026".
-	monthThenDay = lazy.Regexp(`^[a-z]{3,}\.? \d\d?\b`)
-)
+// weekdays are in package time's order.
+var weekdays = []string{"dom|sun", "lun|mon", "mar|tue", "mie|wed", "jue|thu", "vie|fri", "sab|sat"}
 
-// mayPutMonthFirst reports whether a date is labelled in English, or its page is mostly in English or has a date that
-// starts with its month's name. Such pages use both orders.
-func (p *page) mayPutMonthFirst(date *piece) bool {
-	english, spanish := 0, 0
-	for _, part := range p.pieces {
-		switch {
-		case part.kind == dateFigure && monthThenDay.MatchString(part.lower()):
-			return true
-		case part.kind != phrase:
-		case englishWords.MatchString(part.lower()):
-			english++
-		case spanishWords.MatchString(part.lower()):
-			spanish++
-		}
-	}
-	return english > spanish || slices.Contains(strings.Fields(date.labelWording()), "date")
+var lastWord = lazy.Regexp(`\b([a-z]{3})[a-z]*\W*$`)
+
+// isHintedAt reports whether a date falls on the weekday that is printed before it, or its digits are in a key of no
+// known shape.
+func isHintedAt(day spei.Date, part *piece, key string) bool {
+	before := lastWord.FindStringSubmatch(part.cell.lower[:part.from])
+	names := strings.Split(weekdays[day.Start().Weekday()], "|")
+	return before != nil && slices.Contains(names, before[1]) || strings.Contains(key, day.Format("060102"))
 }
 
 // yearlessDates reads dates such as "7 de marzo", if the page has no whole date but that of its printing. The year is
@@ -95,14 +84,12 @@ func (p *page) yearlessDates(inKey spei.Date, whole []foundDate) (dates []foundD
 		}
 		latest = cmp.Or(latest, spei.Date(date.value))
 	}
-	if latest = cmp.Or(latest, p.days.Received); latest == "" {
-		return nil
-	}
+	latest = cmp.Or(latest, p.days.Received)
 	for _, part := range p.pieces {
 		if part.kind != dayFigure {
 			continue
 		}
-		date := foundDate{rank: rankOf(part), clock: clockBeside(part)}
+		date := dateAt(part)
 		day := lastDayUpTo(part.lower(), latest.AddDays(leadDays))
 		fillsCell := weekdayOnly.MatchString(part.cell.lower[:part.from]) && part.next() == nil
 		isDate := part.labelRole() == dateRole || date.clock != nil || fillsCell

@@ -48,10 +48,10 @@ var dateRanks = []struct {
 	{lazy.Regexp(`\w\W* a$`), datelineRank},
 }
 
-// rankOf goes by the words just before a date, such as "Impreso el", or else by its label.
-func rankOf(part *piece) float64 {
+// rankOf goes by the words just before a date, such as "Impreso el", or else by its label, and says which.
+func rankOf(part *piece) (rank float64, wording string) {
 	if isInRange(part) {
-		return printedRank
+		return printedRank, ""
 	}
 	wordings := []string{part.labelWording()}
 	if part.label != nil && part.label.role == noRole {
@@ -66,11 +66,11 @@ func rankOf(part *piece) float64 {
 	for _, wording := range wordings {
 		for _, entry := range dateRanks {
 			if entry.words.MatchString(wording) {
-				return entry.rank
+				return entry.rank, wording
 			}
 		}
 	}
-	return unlabelledRank
+	return unlabelledRank, ""
 }
 
 var rangeLink = lazy.Regexp(`^ ?(al?|-|hasta( el)?|y( el)?|to) ?$`)

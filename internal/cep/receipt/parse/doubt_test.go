@@ -107,10 +107,10 @@ func TestMonthComesFirstOnlyOnEvidence(t *testing.T) {
 		made, want spei.Date
 		isDoubtful bool
 	}{
-		{"Fecha  11/05/2025", "", "2025-05-11", false},
+		{"Fecha  11/05/2025", "", "2025-05-11", true},
 		{"Fecha  11/28/2025", "", "2025-11-28", false},
 		{"Fecha  11/05/2025\n\nVigencia  12/31/2025", "", "2025-11-05", false},
-		{"11/28/25, 3:00 PM\n\nFecha  11/05/2025", "", "2025-05-11", false},
+		{"11/28/25, 3:00 PM\n\nFecha  11/05/2025", "", "2025-05-11", true},
 		{"Fecha  11/05/2025\n\nClave de rastreo  MBAN01002511050000000001", "", "2025-11-05", false},
 		{"Fecha  11/05/2025", "2025-11-06", "2025-11-05", true},
 		{"Fecha  11/05/2025", "2025-05-12", "2025-05-11", false},
@@ -118,6 +118,14 @@ func TestMonthComesFirstOnlyOnEvidence(t *testing.T) {
 		{"11/5/25, 3:00 PM\n\nFecha  11/05/2025", "", "2025-11-05", true},
 		{"Amount  $5.00\n\nSent on  11/05/2025", "", "2025-05-11", true},
 		{"Impreso el Dic 20, 2025\n\nFecha  11/05/2025", "", "2025-05-11", true},
+		{"Fecha  11/05/2025", "2025-08-01", "2025-05-11", false}, // November is yet to come.
+		{"Fecha  11/05/2025", "2026-02-01", "2025-05-11", true},
+		{"Fecha  05/11/2025", "2026-02-01", "2025-11-05", true},
+		{"Fecha  11/05/2025\n\nImpreso el 20/12/2025", "2026-02-01", "2025-05-11", false},
+		{"Fecha  11/05/2025\n\nClave de rastreo  AB250511000123", "2026-02-01", "2025-05-11", false},
+		{"Fecha  11/05/2025\n\nClave de rastreo  AB251105000123", "2026-02-01", "2025-11-05", true},
+		{"Fecha  domingo 11/05/2025", "2026-02-01", "2025-05-11", false},
+		{"Fecha  miércoles 11/05/2025", "2026-02-01", "2025-11-05", true},
 	} {
 		page := written(c.text)
 		page.Made = c.made
@@ -137,7 +145,7 @@ func TestDateWithNoYearTakesItFromTheKeyOrTheFile(t *testing.T) {
 		{"Fecha  7 marzo, 10:15 h\n\nClave de rastreo  MBAN01002603090000000001", "", "2026-03-07", false},
 		{"Lunes 28 de diciembre", "2027-01-04", "2026-12-28", true},
 		{"Fecha  8/oct\n\nImpreso el 20/10/2026", "", "2026-10-08", true},
-		{"Fecha  8 de octubre", "", "", false},
+		{"Fecha  8 de octubre", "", "2026-10-08", true},
 		{"Av. 5 de Mayo, Centro", "2026-10-08", "", false},
 	} {
 		page := written(c.text)

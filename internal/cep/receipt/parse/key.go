@@ -43,6 +43,8 @@ type foundKey struct {
 	// allDigits is the key as it was read, if it fits its shape only by taking a digit for a letter.
 	allDigits string
 	pieces    []*piece
+	// ownLabel is its label, if that is Banxico's name for a key and stands firmly to it.
+	ownLabel *piece
 }
 
 // mayBeKey reports whether a piece is a code, or is part of one, as a date may be.
@@ -79,9 +81,11 @@ func (p *page) trackingKey(sender string) foundKey {
 	}
 	key := keys[i]
 	key.finding = chosen
-	// A second key of the same bank means that the page lists several payments.
-	key.doubtful = key.doubtful || key.bank != "" && slices.ContainsFunc(keys, func(other foundKey) bool {
-		return other.bank == key.bank && other.value != key.value && len(other.value) == len(key.value)
+	// A second key of the same bank, or under a label of its own, means that the page speaks of several payments.
+	key.doubtful = key.doubtful || slices.ContainsFunc(keys, func(other foundKey) bool {
+		isAlike := key.bank != "" && other.bank == key.bank && len(other.value) == len(key.value)
+		isLabelledApart := other.ownLabel != nil && other.ownLabel != key.ownLabel
+		return other.value != key.value && (isAlike || isLabelledApart)
 	})
 	for _, part := range key.pieces {
 		part.isKey = true
@@ -122,6 +126,9 @@ func (p *page) keyAt(part *piece, sender string) foundKey {
 		key.score += labelledKeyScore + part.closeness/inlineScore
 		if ownName.MatchString(part.labelWording()) {
 			key.score += closeScore / 2
+			if part.closeness >= firmScore {
+				key.ownLabel = part.label
+			}
 		}
 		key.doubtful = key.doubtful || key.bank == "" && part.closeness < firmScore
 		if len(key.value) < minKeyLength && !key.cropped {

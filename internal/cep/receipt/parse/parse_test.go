@@ -13,10 +13,13 @@ import (
 	"github.com/unavez/unavez/internal/value/spei"
 )
 
+// readOn is a few days after most of the payments in these tests.
+const readOn = "2026-10-12"
+
 // typed lays text out as a typewriter would, so that spaces make columns. The words are as a sure engine gives them.
 func typed(text string) scan.Page {
 	const charWidth, lineHeight, textHeight = 6, 18, 9
-	var page scan.Page
+	page := scan.Page{Days: scan.Days{Received: readOn}}
 	for row, line := range strings.Split(text, "\n") {
 		left, top := 0.0, float64(row*lineHeight)
 		for word := range strings.SplitSeq(line, " ") {
@@ -139,7 +142,7 @@ func TestDatesAreReadDayFirstInSpanish(t *testing.T) {
 		"08 de noviembre de\n2024":   "2024-11-08",
 		"10:15 Dec 26, 2026":         "2026-12-26",
 		"31/02/2026":                 "",
-		"08 oct 18:26":               "",
+		"08 oct 18:26":               "2026-10-08", // The hour is no year.
 		"Fecha de operación    11/11/2024\n\nFecha de abono    08/11/2024": "2024-11-08",
 	} {
 		if got := parse.Read(typed(text)).SendDate; got != want {

@@ -33,13 +33,18 @@ func Places(source scan.Page) []Place {
 	return places
 }
 
-// dateLike is a date's label, or figures that are parted as a date's are, even if one is misread.
-var dateLike = lazy.Regexp(`fecha|\bdate\b|\d[/-]\w{1,4}[/-]\d`)
+var (
+	// dateLike is a date's label, or figures that are parted as a date's are, even if one is misread.
+	dateLike = lazy.Regexp(`fecha|\bdate\b|\d[/-]\w{1,4}[/-]\d`)
+	// legible is a word, a long number or an amount.
+	legible = lazy.Regexp(`[a-z]{4}|\d{5}|\$ ?\d`)
+)
 
-// MentionsDate reports whether a line holds a date, or a label for one.
-func MentionsDate(line string) bool {
+// MayHoldDate reports whether a line holds a date or a label for one, or is too garbled to tell.
+func MayHoldDate(line string) bool {
 	line = strings.ToLower(toASCII(line))
-	return dateLike.MatchString(line) || dayAndMonth.MatchString(line) || len(findDates(line)) > 0
+	return dateLike.MatchString(line) || dayAndMonth.MatchString(line) || len(findDates(line)) > 0 ||
+		!legible.MatchString(line)
 }
 
 // The confidence of a value that has been looked at again.

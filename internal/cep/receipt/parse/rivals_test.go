@@ -10,7 +10,7 @@ import (
 
 // inColumns reads a PDF's text in which a tab starts the second column.
 func inColumns(text string) receipt.Reading {
-	const firstColumn = 40
+	const firstColumn = 44
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		if label, value, ok := strings.Cut(line, "\t"); ok {
@@ -52,6 +52,61 @@ func TestAnAmountOfSomethingElseIsNeverTrustedOverThePayments(t *testing.T) {
 		}
 		if r := inColumns(row + "\nMonto de la operación\t$1,234.50"); r.Amount != "1234.50" || len(r.Doubtful) > 0 {
 			t.Errorf("%q, before a labelled one: got %+v", row, r)
+		}
+	}
+}
+
+// eitherWayRound reads a row before and after another.
+func eitherWayRound(a, b string) []receipt.Reading {
+	return []receipt.Reading{inColumns(a + "\n\n" + b), inColumns(b + "\n\n" + a)}
+}
+
+func TestAnAmountWhoseLabelHasAnyStrangeWordIsNeverTrustedOverAnother(t *testing.T) {
+	for _, label := range []string{
+		"Nuevo monto", "Último importe", "Deuda total", "Total de pagos", "Total de depósitos", "Monto por pagar",
+		"Remaining amount", "Daily total", "Enviaste este mes", "Hoy transferiste", "Rendimiento neto", "Imp. original",
+	} {
+		for _, own := range []string{"", "Pago\t", "Total\t", "Monto en firme\t", "Importe del SPEI interbancario\t"} {
+			for _, r := range eitherWayRound(label+"\t$12,000.00", own+"$1,234.50") {
+				if r.Amount != "1234.50" && !r.Doubts(receipt.FieldAmount) {
+					t.Errorf("%q beside %q: got %+v", label, own, r)
+				}
+			}
+		}
+		if r := inColumns(label + "\t$12,000.00"); r.Amount != "12000.00" || len(r.Doubtful) > 0 {
+			t.Errorf("%q alone: got %+v", label, r)
+		}
+	}
+}
+
+func TestARowThatNamesThePaymentRivalsALabelledAmount(t *testing.T) {
+	for _, r := range eitherWayRound("Monto a pagar\t$12,000.00", "Transferencia\t$1,234.50") {
+		if !r.Doubts(receipt.FieldAmount) {
+			t.Errorf("got %+v", r)
+		}
+	}
+}
+
+func TestADateWhoseLabelHasAnyStrangeWordIsNeverTrustedOverAnother(t *testing.T) {
+	for _, label := range []string{
+		"Fecha de tu primer pago", "Fecha de envío del pedido", "Fecha de abono de intereses", "Statement date",
+		"Fecha de pago de la comisión", "Cuenta acreditada desde", "Fecha estimada de abono", "Fecha sistema",
+	} {
+		for _, own := range []string{"", "Fecha\t", "Fecha de operación\t", "Fecha de captura\t"} {
+			for _, r := range eitherWayRound(label+"\t15/09/2026", own+"20/10/2026 10:15") {
+				if r.SendDate != "2026-10-20" && !r.Doubts(receipt.FieldSendDate) {
+					t.Errorf("%q beside %q: got %+v", label, own, r)
+				}
+			}
+		}
+	}
+}
+
+func TestASecondKeyWithBanxicosNamePutsTheFirstInDoubt(t *testing.T) {
+	const earlier = "Clave de rastreo original\tMBAN01002610090000000001"
+	for _, r := range eitherWayRound(earlier, "Clave de rastreo\tAB12345678") {
+		if r.TrackingKey != "AB12345678" && !r.Doubts(receipt.FieldTrackingKey) {
+			t.Errorf("got %+v", r)
 		}
 	}
 }
