@@ -119,6 +119,14 @@ func TestABareDateIsDoubtedIfAnotherWasLeftUnread(t *testing.T) {
 	}
 }
 
+func TestAHeadingThatWasPassedOverNamesTheSender(t *testing.T) {
+	engine := uprightOnly{rows: paymentOn("Fecha de pago\t28/10/2026")[:3], unread: "| spin by OXXO"}
+	got, err := ocr.Reader{Engine: &engine}.Read(t.Context(), pngOf(t, withPaleStrokes(20, 9)))
+	if err != nil || got.SenderBank != "90728" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 // costly is an engine that is called once for a file, as Textract is.
 type costly struct{ engine uprightOnly }
 

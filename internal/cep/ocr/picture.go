@@ -106,12 +106,18 @@ func (r Reader) readSheet(ctx context.Context, s *sheet) (receipt.Reading, error
 			return receipt.Reading{}, err
 		}
 	}
-	i := slices.IndexFunc(places, func(place parse.Place) bool { return place.MayBeOutranked })
-	if s.hasMissedDate = i >= 0 && s.mayHideDate(ctx, r.Engine, words); s.hasMissedDate {
-		suspects = append(suspects, places[i])
+	date := slices.IndexFunc(places, func(place parse.Place) bool { return place.MayBeOutranked })
+	lacksSender := len(places) > 0 && parse.Read(page).SenderBank == ""
+	var unread []scan.Word
+	if date >= 0 || lacksSender {
+		unread = s.readUnread(ctx, r.Engine, words)
+	}
+	if s.hasMissedDate = date >= 0 && slices.ContainsFunc(unread, mayHoldDate); s.hasMissedDate {
+		suspects = append(suspects, places[date])
 	}
 	for _, place := range suspects {
 		place.Distrust(words)
 	}
+	page.Words = append(page.Words, namingBanks(unread)...)
 	return parse.Read(page), nil
 }

@@ -12,24 +12,38 @@ import (
 // maxUnreadLines bounds the work on a page that is mostly illegible.
 const maxUnreadLines = 12
 
-// mayHideDate reports whether an engine passed over a line that may hold a date. Only a cheap engine can clear a line,
-// by reading it alone.
-func (s sheet) mayHideDate(ctx context.Context, engine Engine, words []scan.Word) bool {
-	unread := s.unreadLines(boxesRead(words))
+// readUnread returns the lines that an engine passed over, each as one word. A cheap engine is shown each alone. Any
+// other leaves them with no text.
+func (s sheet) readUnread(ctx context.Context, engine Engine, words []scan.Word) (unread []scan.Word) {
+	for _, at := range s.unreadLines(boxesRead(words)) {
+		at = at.Inset(-s.textHeight / 10)
+		unread = append(unread, scan.Word{Box: scan.Box{
+			Left: float64(at.Min.X), Top: float64(at.Min.Y), Right: float64(at.Max.X), Bottom: float64(at.Max.Y),
+		}})
+	}
 	cheap, isCheap := engine.(LineReader)
 	if !isCheap || len(unread) == 0 || len(unread) > maxUnreadLines {
-		return len(unread) > 0
+		return unread
 	}
 	var lines []*image.Gray
-	for _, at := range unread {
-		at = at.Inset(-s.textHeight / 10)
-		box := scan.Box{
-			Left: float64(at.Min.X), Top: float64(at.Min.Y), Right: float64(at.Max.X), Bottom: float64(at.Max.Y),
-		}
-		lines = append(lines, looks[1].at(crop(s.Gray, box), box.Height()))
+	for _, line := range unread {
+		lines = append(lines, looks[1].at(crop(s.Gray, line.Box), line.Box.Height()))
 	}
 	texts, err := cheap.ReadLines(ctx, lines)
-	return err != nil || slices.ContainsFunc(texts, parse.MayHoldDate) // What could not be checked stays in doubt.
+	if err != nil {
+		return unread // What could not be checked stays in doubt.
+	}
+	for i, text := range texts {
+		unread[i].Text = text
+	}
+	return unread
+}
+
+func mayHoldDate(line scan.Word) bool { return parse.MayHoldDate(line.Text) }
+
+// namingBanks returns the lines that name a bank, as an app's heading does in white on a colour.
+func namingBanks(lines []scan.Word) []scan.Word {
+	return slices.DeleteFunc(lines, func(line scan.Word) bool { return !parse.NamesBank(line.Text) })
 }
 
 // unreadLines returns where the sheet shows something like a line of text, in any shade, outside some boxes. A taller

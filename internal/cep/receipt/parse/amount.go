@@ -58,7 +58,7 @@ const (
 	signedAmountScore   = 12.0
 	labelledAmountScore = 7.0
 	// namedAmountScore is for a row such as "Transferencia", which rivals any label.
-	namedAmountScore = 6.1
+	namedAmountScore = 6.4
 	// plainTotalScore is for a total on a page that shows no fee, and totalScore for one that may hold a fee.
 	plainTotalScore = 5.9
 	bareAmountScore = 4.6
@@ -89,8 +89,11 @@ func (p *page) amount(sender string) finding {
 		found := findingAt(part, pesos.String(), amountScore(part, pesos, shown))
 		// An engine drops raised cents or a last digit, or joins the cents to the pesos.
 		found.doubtful = found.score <= totalScore || !hasCents && !part.isExact()
-		found.doubtful = found.doubtful || p.headsList(part) ||
+		found.doubtful = found.doubtful ||
 			thousandsBefore.MatchString(part.cell.text[:part.from]) && threeDigitsFirst.MatchString(part.text())
+		if p.headsList(part) {
+			found.score, found.doubtful = min(found.score, qualifiedAmountScore), true
+		}
 		switch isLarge := part.box.Height() > largePrint*p.unit; {
 		case pesos == p.signed.amount && p.signed.isExact:
 			found.score, found.doubtful = signedAmountScore, false
@@ -100,6 +103,9 @@ func (p *page) amount(sender string) finding {
 			found.score += largePrintScore
 		case !part.isExact() && part.labelRole() != amountRole:
 			found.doubtful = true // It may be a fee or a balance whose label was illegible.
+		}
+		if part.labelRole() == amountRole && namesPayment(part.labelWording()) {
+			found.score += closeScore / 4 // It settles a tie with a bare "Importe", which stays a rival.
 		}
 		const perDigit = 0.01 // Between equals, the smaller is likelier to be a fee.
 		found.score += perDigit * float64(len(found.value))

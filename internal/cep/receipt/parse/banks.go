@@ -38,7 +38,8 @@ type tally struct {
 	hasKey bool
 }
 
-// products are the names of accounts and apps that tell whose receipt it is.
+// products are the names of accounts and apps that tell whose receipt it is, and the marks in keys that do so even if
+// their shape changes.
 var products = []struct {
 	names *lazy.Pattern
 	bank  string
@@ -46,7 +47,7 @@ var products = []struct {
 	{lazy.Regexp(`guardadito|bancoazteca`), "40127"},
 	{lazy.Regexp(`s.per ?(m.vil|net|n.mina|cuenta)|superl.nea`), "40014"},
 	{lazy.Regexp(`bancanet|citibanamex|\bmicuenta\b|cuenta (perfiles|priority)`), "40002"},
-	{lazy.Regexp(`net ?cash|libret.n`), "40012"},
+	{lazy.Regexp(`net ?cash|libret.n|^(mban|bnet)\d{8}`), "40012"},
 	{lazy.Regexp(`enlace (personal|negocios|global|digital)|banortel`), "40072"},
 	{lazy.Regexp(`hsbcnet`), "40021"},
 	{lazy.Regexp(`scotia ?(web|en l.nea|m.vil)`), "40044"},
@@ -54,8 +55,9 @@ var products = []struct {
 	{lazy.Regexp(`afirme ?net`), "40062"},
 	{lazy.Regexp(`banjenet|banco nacional del ej`), "37019"},
 	{lazy.Regexp(`dinero .*en mercado pago`), mercadoPago},
-	{lazy.Regexp(`inbured`), "40036"},
-	{lazy.Regexp(`cuenta efectiva`), banCoppel},
+	{lazy.Regexp(`inbured|^036inbu`), "40036"},
+	{lazy.Regexp(`cuenta efectiva|transbpi`), banCoppel},
+	{lazy.Regexp(`^spin-?20\d{6}`), "90728"},
 	{lazy.Regexp(`unalanapay`), "90653"},
 }
 
@@ -107,7 +109,7 @@ func (p *page) namedBanks() *tally {
 			t.senders[code], t.receivers[code] = max(t.senders[code], asSender), max(t.receivers[code], asReceiver)
 		}
 		isPayees := part.side == destination && part.tie >= heading && part.role == noRole &&
-			!appWords.MatchString(part.lower())
+			part.labelRole() != keyRole && !appWords.MatchString(part.lower())
 		for _, product := range products {
 			if !isPayees && product.names.MatchString(part.lower()) {
 				branded[product.bank] = true
@@ -219,6 +221,8 @@ func (t *tally) addAccounts(paid foundAccount, accounts []foundAccount) {
 	for _, account := range accounts {
 		switch {
 		case account.is(paid) || account.at.side == destination && account.score > 0:
+		case account.at.tie < ownLabel && paid.value == "" && !t.namesReceiverBesides(account.bank):
+			ordering[account.bank] = max(ordering[account.bank], unlikelyScore) // The payer's block may have ended.
 		case account.at.side == origin && account.isOrigin():
 			ordering[account.bank] = clabeBankScore
 		case paid.doubtful || paid.value == "": // The two may be the other way round.
@@ -237,6 +241,15 @@ func (t *tally) addAccounts(paid foundAccount, accounts []foundAccount) {
 			}
 		}
 	}
+}
+
+func (t *tally) namesReceiverBesides(bank string) bool {
+	for code, score := range t.receivers {
+		if code != bank && code != "" && score >= bareBankScore {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *tally) likeliestSender() string {

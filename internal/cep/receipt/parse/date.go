@@ -141,6 +141,8 @@ func (p *page) dates(key string) (dates []foundDate) {
 		for _, other := range dates {
 			if date.rank >= qualifiedRank && date.value != other.value && string(date.bookedOn()) == other.value {
 				dates[i].score = max(dates[i].score, min(other.score, receivedRank+keyDateScore)+closeScore)
+				// With no time and a vaguer label, it may be a weekend's date of something else.
+				dates[i].doubtful = dates[i].doubtful || date.clock == nil && date.rank < other.rank
 			}
 		}
 	}

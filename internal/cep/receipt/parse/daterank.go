@@ -41,7 +41,7 @@ var dateRanks = []struct {
 	{lazy.Regexp(`recepci|liquida`), receivedRank},
 	{lazy.Regexp(`aplica|opera|ejecu|transac|transfer|pago|envi|proces`), paymentRank},
 	{lazy.Regexp(`movim|val[ou]|efect|realiz|payment|settle|execut`), paymentRank},
-	{lazy.Regexp(`pagad|dispers|liber[oa]|complet|\bpaid\b|fecha de (cargo|dep.sito)`), paymentRank},
+	{lazy.Regexp(`pagad|dispers|liber[oa]|complet|\bpaid\b|fecha del? (cargo|dep.sito|retiro)|depositad`), paymentRank},
 	{lazy.Regexp(`autoriz|\bel dia$`), labelledRank},
 	{lazy.Regexp(`fecha (y hora )?del? `), qualifiedRank},
 	{lazy.Regexp(`fecha|date|hora|time`), labelledRank},

@@ -44,7 +44,7 @@ var vocabulary = []struct {
 	{amountRole, nouns(`monto|importe|cantidad|enviaste|transferiste|pagaste|amount|total\b|valor$|neto\b|imp\.`)},
 	{feeRole, nouns(`comisi|[il]\.?v\.?a\b|saldo|disponible|costo|l.mite|impuesto|fees?\b|charges|balance|tax\b` +
 		`|tipo de cambio|cashback|tarifa|cargos? por|retenci|isr\b|commission|vat\b|exchange rate|^com\.`)},
-	{dateRole, nouns(`fecha|(value )?date\b|dia\b`)},
+	{dateRole, nouns(`fecha|(value )?date\b|dia\b|\w{3,}ad[oa] el$`)},
 	{clockRole, nouns(`hora\b|horario|time\b`)},
 	{accountRole, nouns(`cuenta|cta\b|clabe|tarjeta|account|celular|tdd\b`)},
 	{bankRole, nouns(`(nombre (del?|de la) )?(banco([^mp]|$)|bco\b|instituci|entidad|bank\b|participante` +

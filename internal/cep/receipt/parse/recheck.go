@@ -47,6 +47,9 @@ func MayHoldDate(line string) bool {
 		!legible.MatchString(line)
 }
 
+// NamesBank reports whether a line holds the name of a bank.
+func NamesBank(line string) bool { return len(banksIn(strings.ToLower(toASCII(line)))) > 0 }
+
 // The confidence of a value that has been looked at again.
 const (
 	agreed   = 0.99

@@ -93,7 +93,8 @@ func (p *page) rulers() (rulers []*piece) {
 	for _, part := range p.pieces {
 		hasAccount = hasAccount || mayBeAccount(part)
 		switch {
-		case part.text() == "a", part.text() == "A" && !hasAccount: // Before the payer's account, it may be an icon.
+		// Before the payer's account, an engine's "A" may be an icon.
+		case part.text() == "a", part.text() == "A" && !hasAccount && !part.isExact():
 			part.side, part.tie = neither, untied
 		case part.side != neither:
 			rulers, listsBoth = append(rulers, part), nil
