@@ -154,8 +154,9 @@ func TestACostlyEnginesBareDateIsDoubtedUnlessEveryLineIsSeenToBeRead(t *testing
 	} {
 		engine := costly{uprightOnly{rows: paymentOn(c.label + "\t28/10/2026")}}
 		got, err := ocr.Reader{Engine: &engine}.Read(t.Context(), c.file)
-		if err != nil || !got.IsWhole() || got.Doubts(receipt.FieldSendDate) != c.isDoubted || engine.engine.pages != 1 {
-			t.Errorf("%s: got %+v, %v, from %d pages", name, got, err, engine.engine.pages)
+		must(t, err)
+		if !got.IsWhole() || got.Doubts(receipt.FieldSendDate) != c.isDoubted || engine.engine.pages != 1 {
+			t.Errorf("%s: got %+v, from %d pages", name, got, engine.engine.pages)
 		}
 	}
 }

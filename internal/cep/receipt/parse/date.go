@@ -136,7 +136,12 @@ func (p *page) dates(key string) (dates []foundDate) {
 		dates = append(dates, date)
 	}
 	dates = append(dates, p.yearlessDates(inKey, dates)...)
-	// Of a payment's calendar day and the operation date that it rolls into, Banxico wants the first.
+	preferCalendarDays(dates)
+	return dates
+}
+
+// preferCalendarDays puts a payment's calendar day before the operation date that it rolls into, as Banxico does.
+func preferCalendarDays(dates []foundDate) {
 	for i, date := range dates {
 		for _, other := range dates {
 			if date.rank >= qualifiedRank && date.value != other.value && string(date.bookedOn()) == other.value {
@@ -146,7 +151,6 @@ func (p *page) dates(key string) (dates []foundDate) {
 			}
 		}
 	}
-	return dates
 }
 
 var inUTC = lazy.Regexp(`^(z|\+00:?00| ?\(?(utc|gmt)(\+00:?00)?\)?)$`)

@@ -14,8 +14,8 @@ var (
 		`|movim|aplic|ejecu|realiz|efect|proces|dispers|liber|complet|instruc|interbanc|electr|exitos)\w*[^s]` +
 		`|pay|payment|paid|sent|settle\w*[^s]|execut\w*[^s]|credited|received)$`)
 	// neutralWord may stand in the label of any payment's amount or date.
-	neutralWord = lazy.Regexp(`^(del|una|por|fue|con|sin|mas|que|the|and|out|you|monto|importe|imp|cantidad|total|neto` +
-		`|valor|amount|value|mx[np]|pesos|moneda|nacional|iva|inclu\w+|benefici\w+|destin\w+|terceros|contacto` +
+	neutralWord = lazy.Regexp(`^(del|una|por|fue|con|sin|mas|que|the|and|out|you|monto|importe|imp|cantidad|total` +
+		`|neto|valor|amount|value|mx[np]|pesos|moneda|nacional|iva|inclu\w+|benefici\w+|destin\w+|terceros|contacto` +
 		`|fecha|hora|dia|date|time|calendario|centro|mexico|cdmx)$`)
 	// neutralPhrase is the only way in which such a label names an account or a fee.
 	neutralPhrase = lazy.Regexp(`\b((abon|dep|carg|acredit)\w*) (a|en) (la |[st]u )?cuenta|\b(sin|con|mas) comisi\w+`)
