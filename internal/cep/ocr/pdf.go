@@ -40,7 +40,8 @@ func (r Reader) readPDF(ctx context.Context, file []byte) (receipt.Reading, erro
 	written, paidOn := readText(pages)
 	// Text with no labels is guessed at. They may be in a picture behind it.
 	isGuess := written.Doubts(receipt.FieldAmount) && written.Doubts(receipt.FieldSendDate)
-	if written.IsWhole() && !written.Doubts(receipt.FieldTrackingKey) && !isGuess {
+	mayBeInPicture := written.Doubts(receipt.FieldTrackingKey) || written.Doubts(receipt.FieldSenderBank)
+	if written.IsWhole() && !mayBeInPicture && !isGuess {
 		return written, nil
 	}
 	var toDraw []int

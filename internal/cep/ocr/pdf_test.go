@@ -160,3 +160,12 @@ func TestPictureFillsInWhatTheTextLacksAndOverrulesNothing(t *testing.T) {
 		t.Errorf("with nothing to draw a scan: got %v", err)
 	}
 }
+
+func TestALogoSettlesASenderThatTheTextLeavesInDoubt(t *testing.T) {
+	file := pdfOf("logo\nAv. Azteca 100\n" + firstPayment + "\nGracias")
+	seen := receipttest.HSBC.Words(receipttest.HSBC.NewPayment(1))
+	got, err := ocr.Reader{Engine: &drawer{pages: map[int][]scan.Word{1: seen}}}.Read(t.Context(), file)
+	if err != nil || got.SenderBank != "40021" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -29,14 +28,9 @@ const (
 	bareBankScore = 2.5
 	anywhereScore = 2.0
 	unlikelyScore = 1.0
+	// namesakeScore is for a person, a company or a place that has a bank's name.
+	namesakeScore = 0.9
 )
-
-// tally is the evidence for each bank, by its code, as the sender and as the receiver.
-type tally struct {
-	senders, receivers map[string]float64
-	// hasKey says that the payment went through SPEI, and so between two banks.
-	hasKey bool
-}
 
 // products are the names of accounts and apps that tell whose receipt it is, and the marks in keys that do so even if
 // their shape changes.
@@ -98,7 +92,7 @@ func banksIn(text string) (codes []string) {
 
 // namedBanks weighs every bank that the page names, by where it is named. Naming one twice adds nothing.
 func (p *page) namedBanks() *tally {
-	t := &tally{senders: map[string]float64{}, receivers: map[string]float64{}}
+	t := &tally{senders: map[string]float64{}, receivers: map[string]float64{}, coded: map[string]bool{}}
 	branded := map[string]bool{}
 	for _, part := range p.pieces {
 		if part.kind == freeText || part.labelRole() == nameRole && part.label.side != neither {
@@ -122,6 +116,7 @@ func (p *page) namedBanks() *tally {
 	if p.signed.isExact {
 		t.senders[p.signed.sender] += signedBankScore
 		t.receivers[p.signed.receiver] += signedBankScore
+		t.coded[p.signed.sender] = true
 	}
 	return t
 }
@@ -150,13 +145,13 @@ func (p *page) weighName(part *piece) (asSender, asReceiver float64) {
 	isPlain := isNamedAsBank || len(strings.Fields(part.lower())) <= 2 && !mayBeSurname(part)
 	var score float64
 	switch {
-	case part.labelRole() == nameRole, !isNamedAsBank && namesCompany(part):
-		return unlikelyScore, 0
+	case part.labelRole() == nameRole, !isNamedAsBank && (namesCompany(part) || namesPlace(part)):
+		return namesakeScore, 0
 	case part.tie == ownLabel && isPlain:
 		score = labelledBankScore
 	case part.tie == ownLabel && part.side == origin && part.labelRole() == partyRole && len(part.cell.pieces) == 1 &&
 		!legalWords.MatchString(part.lower()):
-		score = anywhereScore // Santander is a surname too.
+		score = anywhereScore // It may be part of the payer's name.
 	case part.tie == ownLabel:
 		score = blockBankScore
 	case legalName.MatchString(part.cell.lower) && !isNamedAsBank:
@@ -198,121 +193,26 @@ func namesCompany(part *piece) bool {
 	return companyEnd.MatchString(part.lower()) && (part.side != neither || !startsWithBank)
 }
 
+var (
+	// placeName is a bank's name that streets, towns and people have too, and the word before it.
+	placeName = lazy.Regexp(`(?:(\w+)\W+)?(?:\b(?:del|el) )?\b(?:azteca|baj.o|santander)\b`)
+	// linkWord may come before the name of a bank. A single letter is what an engine makes of a logo.
+	linkWord = lazy.Regexp(`^(\w|de|en|con|por|desde|para|hacia|enlace|linea|comprobante|notificaciones|clientes?)$`)
+)
+
+// namesPlace reports whether such a name follows a word or a label that does not speak of a bank or a payment, as in
+// "Ciudad Azteca".
+func namesPlace(part *piece) bool {
+	found := placeName.FindStringSubmatch(part.lower())
+	if found == nil || legalWords.MatchString(part.cell.lower) || len(banksIn(part.lower())) > 1 {
+		return false
+	}
+	before := found[1]
+	if before == "" {
+		return part.labelRole() == otherRole
+	}
+	return !beforeBank.MatchString(before) && !paymentWord.MatchString(before) && !linkWord.MatchString(before)
+}
+
 // sentToWords comes before the receiver's name in a title, as in "SPEI enviado BANORTE".
 var sentToWords = lazy.Regexp(`enviad[oa]|\ba\b|\bpara\b`)
-
-func (t *tally) addKey(key foundKey) {
-	if key.isExact() && key.score >= labelledKeyScore+shapedKeyScore {
-		t.senders[key.bank] += certainKeyBankScore
-	} else {
-		t.senders[key.bank] += keyBankScore
-	}
-	t.hasKey = key.value != ""
-}
-
-// addAccounts counts the destination's CLABE for the receiver, and one other CLABE for the sender.
-func (t *tally) addAccounts(paid foundAccount, accounts []foundAccount) {
-	if paid.doubtful {
-		t.receivers[paid.bank] += blockBankScore
-	} else {
-		t.receivers[paid.bank] += paidCLABEScore
-	}
-	ordering := map[string]float64{}
-	for _, account := range accounts {
-		switch {
-		case account.is(paid) || account.at.side == destination && account.score > 0:
-		case account.at.tie < ownLabel && paid.value == "" && !t.namesReceiverBesides(account.bank):
-			ordering[account.bank] = max(ordering[account.bank], unlikelyScore) // The payer's block may have ended.
-		case account.at.side == origin && account.isOrigin():
-			ordering[account.bank] = clabeBankScore
-		case paid.doubtful || paid.value == "": // The two may be the other way round.
-			ordering[account.bank] = max(ordering[account.bank], unlikelyScore)
-		default:
-			ordering[account.bank] = max(ordering[account.bank], blockBankScore)
-		}
-	}
-	for code, score := range ordering {
-		t.senders[code] += score
-	}
-	if paid.at != nil { // A bank named beside the destination is the receiver.
-		for _, part := range paid.at.cell.pieces {
-			for _, code := range part.banks() {
-				t.receivers[code] += bareBankScore
-			}
-		}
-	}
-}
-
-func (t *tally) namesReceiverBesides(bank string) bool {
-	for code, score := range t.receivers {
-		if code != bank && code != "" && score >= bareBankScore {
-			return true
-		}
-	}
-	return false
-}
-
-func (t *tally) likeliestSender() string {
-	sender, _ := t.choose()
-	return sender.value
-}
-
-// sureSender returns the sender if a key's shape or a label names it, or else "".
-func (t *tally) sureSender() string {
-	if sender, _ := t.choose(); sender.score >= keyBankScore && !sender.doubtful {
-		return sender.value
-	}
-	return ""
-}
-
-// choose returns the pair of banks with the most evidence. One bank is on both sides only if each is sure.
-func (t *tally) choose() (sender, receiver finding) {
-	type pair struct {
-		sender, receiver string
-		score            float64
-	}
-	candidates := func(scores map[string]float64) []string {
-		isUnnamed := func(code string) bool { return code == "" || scores[code] == 0 }
-		return append(slices.DeleteFunc(slices.Sorted(maps.Keys(scores)), isUnnamed), "")
-	}
-	weight := func(scores map[string]float64, code string) float64 {
-		if code == "" {
-			return 0
-		}
-		return scores[code]
-	}
-	leastForBoth := issuerScore
-	if t.hasKey {
-		leastForBoth = labelledBankScore
-	}
-	var pairs []pair
-	var top pair
-	for _, from := range candidates(t.senders) {
-		for _, to := range candidates(t.receivers) {
-			asSender, asReceiver := weight(t.senders, from), weight(t.receivers, to)
-			if from == to && (asSender < leastForBoth || asReceiver < labelledBankScore) {
-				continue
-			}
-			pairs = append(pairs, pair{from, to, asSender + asReceiver})
-			if asSender+asReceiver > top.score {
-				top = pairs[len(pairs)-1]
-			}
-		}
-	}
-	sender = finding{value: top.sender, score: weight(t.senders, top.sender)}
-	receiver = finding{value: top.receiver, score: weight(t.receivers, top.receiver)}
-	for _, other := range pairs {
-		if top.score-other.score <= closeScore {
-			sender.doubtful = sender.doubtful || other.sender != top.sender
-			receiver.doubtful = receiver.doubtful || other.receiver != top.receiver
-		}
-	}
-	// A name with no label may be the receiver's, unless the receiver is known to be another bank. So may the
-	// letterhead of a notice that a payment has arrived, which has a key.
-	isUnopposed := receiver.score >= bareBankScore && top.sender != top.receiver
-	isThin := sender.score < issuerScore || t.hasKey && sender.score <= legalNameScore
-	sender.doubtful = sender.doubtful || sender.score < anywhereScore || isThin && !isUnopposed ||
-		top.sender == top.receiver && sender.score < keyBankScore
-	receiver.doubtful = receiver.doubtful || receiver.score < bareBankScore
-	return sender, receiver
-}

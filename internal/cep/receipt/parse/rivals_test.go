@@ -200,3 +200,33 @@ func TestTheLegalFooterOutweighsASurnameOrAnAdvertisement(t *testing.T) {
 		}
 	}
 }
+
+func TestABankThatIsOnlyNamedIsNeverTrustedBesideAThird(t *testing.T) {
+	const payment = "Cuenta destino\t646180000000030011\nClave de rastreo\tAB12345678"
+	for _, row := range []string{
+		"Banco emisor de la tarjeta\tHSBC", "Origen de los fondos\tHSBC", "Pagado con\tVisa HSBC",
+	} {
+		for _, text := range []string{
+			"Multiva\n\n" + row + "\n" + payment, row + "\n" + payment + "\n\nGracias por usar Multiva",
+		} {
+			if r := inColumns(text); r.SenderBank != "40132" && !r.Doubts(receipt.FieldSenderBank) {
+				t.Errorf("%q: got %+v", text, r)
+			}
+		}
+	}
+	if r := inColumns("HSBC\n\nCuenta origen\t132180000000000018\n" + payment); r.Doubts(receipt.FieldSenderBank) {
+		t.Errorf("the ordering CLABE: got %+v", r)
+	}
+}
+
+func TestAPlaceWithABanksNameIsNeverTrustedAsTheSender(t *testing.T) {
+	const payment = "\n\nCuenta destino\t646180000000030011\nClave de rastreo\tAB12345678"
+	for row, isTrusted := range map[string]bool{
+		"Av. Azteca 100": false, "Calle Santander 12": false, "Plaza\tBAJIO": false, "Ordenante\tTV AZTECA": false,
+		"Banco Azteca": true, "Banco del Bajío": true, "Transferencia Santander": true, "Santander": true,
+	} {
+		if r := inColumns(row + payment); (r.SenderBank != "" && !r.Doubts(receipt.FieldSenderBank)) != isTrusted {
+			t.Errorf("%q: got %+v", row, r)
+		}
+	}
+}
