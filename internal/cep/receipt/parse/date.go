@@ -58,8 +58,8 @@ func (p *page) dateAndTime(key string) (foundDate, finding) {
 	mayBePrintDate := isBare && slices.ContainsFunc(dates, func(other foundDate) bool {
 		return other.rank > printedRank && other.value < chosen.value
 	})
-	mayDateSomethingElse := day != inKey && slices.ContainsFunc(dates, func(date foundDate) bool {
-		return date.score == chosen.score && date.isQualified
+	mayDateSomethingElse := day != inKey && !slices.ContainsFunc(dates, func(date foundDate) bool {
+		return date.value == chosen.value && date.score == chosen.score && !date.isQualified
 	}) && slices.ContainsFunc(dates, func(other foundDate) bool {
 		return other.rank >= unlabelledRank && other.value != chosen.value
 	})

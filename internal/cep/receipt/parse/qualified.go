@@ -12,7 +12,7 @@ var (
 	// paymentWord is a word for the payment, or for what is done with it.
 	paymentWord = lazy.Regexp(`^(spei|orden|(opera|trans|tras|envi|pag|abon|dep|acredit|recib|recep|liquid|carg|retir` +
 		`|movim|aplic|ejecu|realiz|efect|proces|dispers|liber|complet|instruc|interbanc|electr|exitos)\w*[^s]` +
-		`|pay|payment|paid|sent|settle\w*[^s]|execut\w*[^s]|credited|received)$`)
+		`|pay|payment|paid|sent|settle\w*[^s]|execut\w*[^s]|debit|credited|received|remittance|remesa)$`)
 	// neutralWord may stand in the label of any payment's amount or date.
 	neutralWord = lazy.Regexp(`^(del|una|por|fue|con|sin|mas|que|the|and|out|you|monto|importe|imp|cantidad|total` +
 		`|neto|valor|amount|value|mx[np]|pesos|moneda|nacional|iva|inclu\w+|benefici\w+|destin\w+|terceros|contacto` +

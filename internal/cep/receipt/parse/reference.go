@@ -14,14 +14,17 @@ func (p *page) numericReference() finding {
 	var candidates []finding
 	for _, part := range p.pieces {
 		wording := part.labelWording()
-		switch {
-		case part.labelRole() != referenceRole, part.isKey, part.kind != code, !referenceText.MatchString(part.text()):
-		case anotherRefWords.MatchString(wording):
-		case numericWords.MatchString(wording):
-			candidates = append(candidates, findingAt(part, part.text(), numeric))
-		default:
-			candidates = append(candidates, findingAt(part, part.text(), plain))
+		if part.labelRole() != referenceRole || part.isKey || part.kind != code ||
+			!referenceText.MatchString(part.text()) || anotherRefWords.MatchString(wording) {
+			continue
 		}
+		found := findingAt(part, part.text(), plain)
+		if numericWords.MatchString(wording) {
+			found.score = numeric
+		}
+		// After other words it may be part of a concept, as in "Renta julio 2026".
+		found.doubtful = part.label.cell != part.cell && valueOf(part)[0].kind == phrase
+		candidates = append(candidates, found)
 	}
 	return best(candidates)
 }

@@ -124,7 +124,7 @@ func (t *tally) choose() (sender, receiver finding) {
 	// A name with no label may be the receiver's, unless the receiver is known to be another bank. So may the
 	// letterhead of a notice that a payment has arrived, which has a key.
 	isUnopposed := receiver.score >= bareBankScore && top.sender != top.receiver
-	isThin := sender.score < issuerScore || t.hasKey && sender.score <= legalNameScore
+	isThin := sender.score < issuerScore || t.hasKey && sender.score <= blockBankScore
 	sender.doubtful = sender.doubtful || sender.score < anywhereScore || isThin && !isUnopposed ||
 		top.sender == top.receiver && sender.score < keyBankScore || t.namesThirdBank(sender, receiver)
 	receiver.doubtful = receiver.doubtful || receiver.score < bareBankScore
