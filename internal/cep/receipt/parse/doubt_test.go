@@ -27,6 +27,7 @@ func TestThinOrDividedEvidenceIsDoubtful(t *testing.T) {
 		"Fecha  03/10/2026\n\nClave de rastreo  MBAN01002610080000000001": receipt.FieldSendDate,
 		"Gracias\n\n$40.00\n\nListo\n\nPedido\n\nBanorte":                 receipt.FieldSenderBank,
 		"Cuenta  646180000000030011":                                      receipt.FieldAccount,
+		"Clave de rastreo\nK6QR3582442736355225":                          receipt.FieldTrackingKey,
 		"Referencia   RENTA JULIO 2024":                                   receipt.FieldReference,
 		"Cuenta destino  **2026":                                          receipt.FieldAccountEnding,
 		"Cuenta destino  e1234":                                           receipt.FieldAccountEnding,

@@ -73,7 +73,8 @@ func interpretKey(text string, isExact bool) foundKey {
 	const fewestUsual = 7 // A shorter one is likelier to be a scrap of a key.
 	key := foundKey{finding: finding{value: text}}
 	if !isExact {
-		key.value, key.doubtful = mendZeros(text), hasLookalikes(text) || len(text) < fewestUsual
+		key.value = mendZeros(text)
+		key.doubtful = hasLookalikes(text) || len(text) < fewestUsual || letterAfterDigit.MatchString(text)
 	}
 	if !wellFormedKey.MatchString(key.value) || len(key.value) > spei.MaxKeyLength {
 		key.value = strings.NewReplacer("@", "0", "$", "S", "!", "I", "|", "I", "?", "").Replace(key.value)
@@ -85,6 +86,8 @@ func interpretKey(text string, isExact bool) foundKey {
 var (
 	zeroRun      = lazy.Regexp(`[0-9][0-9Oo@]*[0-9]|[Oo@]+00`)
 	mostlyDigits = lazy.Regexp(`[0-9]{6}`)
+	// letterAfterDigit shows that letters may stand anywhere in a key of no known shape, so any digit may be one.
+	letterAfterDigit = lazy.Regexp(`\d[A-Z]`)
 	// lookalikeAtSeam is an O or an I, or a 0 or a 1 that stands where a letter might.
 	lookalikeAtSeam = lazy.Regexp(`[OI]|[A-Z](0$|0[^0])|[A-Z]1[A-Z]|[A-Z]1$|[^0]0[A-Z]`)
 )
