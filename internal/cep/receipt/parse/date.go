@@ -127,6 +127,9 @@ func (p *page) dates(key string) (dates []foundDate) {
 		}
 		date.finding = findingAt(part, string(day), date.rank)
 		date.doubtful = isGuess
+		if date.isQualified && date.rank >= paymentRank {
+			date.score -= closeScore / 10 // It loses a tie with a plain label.
+		}
 		if date.rank == 0 || day == "" {
 			continue
 		}

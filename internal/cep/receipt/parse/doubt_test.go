@@ -12,25 +12,27 @@ import (
 
 func TestThinOrDividedEvidenceIsDoubtful(t *testing.T) {
 	for text, field := range map[string]string{
-		"Clave de rastreo\n27AbcDEfgHIjk0LMnoPqrS":                        receipt.FieldTrackingKey,
-		"Clave de rastreo\nAB12O45678XY":                                  receipt.FieldTrackingKey,
-		"Clave de rastreo\nMBAN0100261009000000001":                       receipt.FieldTrackingKey,
-		"Clave de rastreo   AB1234567\n\nClave de rastreo   AB1234568":    receipt.FieldTrackingKey,
-		"Clave de rastreo   ~~ rn\n\nReferencia   1234567":                receipt.FieldTrackingKey,
-		"Enviado\n\n$5.00":                                                receipt.FieldAmount,
-		"12/09/2026\n\n\n\n\nFecha de pago":                               receipt.FieldSendDate,
-		"Monto $1,784.5":                                                  receipt.FieldAmount,
-		"Monto $1784":                                                     receipt.FieldAmount,
-		"Importe  $40.00\n\nImporte  $45.00":                              receipt.FieldAmount,
-		"Comisión  $5.00\n\nTotal  $45.00":                                receipt.FieldAmount,
-		"Fecha de consulta  09/10/2026":                                   receipt.FieldSendDate,
-		"Fecha  03/10/2026\n\nClave de rastreo  MBAN01002610080000000001": receipt.FieldSendDate,
-		"Gracias\n\n$40.00\n\nListo\n\nPedido\n\nBanorte":                 receipt.FieldSenderBank,
-		"Cuenta  646180000000030011":                                      receipt.FieldAccount,
-		"Clave de rastreo\nK6QR3582442736355225":                          receipt.FieldTrackingKey,
-		"Referencia   RENTA JULIO 2024":                                   receipt.FieldReference,
-		"Cuenta destino  **2026":                                          receipt.FieldAccountEnding,
-		"Cuenta destino  e1234":                                           receipt.FieldAccountEnding,
+		"Clave de rastreo\n27AbcDEfgHIjk0LMnoPqrS":                             receipt.FieldTrackingKey,
+		"Clave de rastreo\nAB12O45678XY":                                       receipt.FieldTrackingKey,
+		"Clave de rastreo\nMBAN0100261009000000001":                            receipt.FieldTrackingKey,
+		"Clave de rastreo   AB1234567\n\nClave de rastreo   AB1234568":         receipt.FieldTrackingKey,
+		"Clave de rastreo   ~~ rn\n\nReferencia   1234567":                     receipt.FieldTrackingKey,
+		"Enviado\n\n$5.00":                                                     receipt.FieldAmount,
+		"12/09/2026\n\n\n\n\nFecha de pago":                                    receipt.FieldSendDate,
+		"Monto $1,784.5":                                                       receipt.FieldAmount,
+		"Monto $1784":                                                          receipt.FieldAmount,
+		"Importe  $40.00\n\nImporte  $45.00":                                   receipt.FieldAmount,
+		"Comisión  $5.00\n\nTotal  $45.00":                                     receipt.FieldAmount,
+		"Fecha de consulta  09/10/2026":                                        receipt.FieldSendDate,
+		"Fecha  03/10/2026\n\nClave de rastreo  MBAN01002610080000000001":      receipt.FieldSendDate,
+		"Gracias\n\n$40.00\n\nListo\n\nPedido\n\nBanorte":                      receipt.FieldSenderBank,
+		"Cuenta  646180000000030011":                                           receipt.FieldAccount,
+		"Clave de rastreo\nK6QR3582442736355225":                               receipt.FieldTrackingKey,
+		"Referencia   RENTA JULIO 2024":                                        receipt.FieldReference,
+		"Clave de rastreo\n167-10/10/2026/10-459VESE945":                       receipt.FieldTrackingKey,
+		"Clave de rastreo  036INBU08102026200000001\n\nBanco destino  Inbursa": receipt.FieldReceiverBank,
+		"Cuenta destino  **2026":                                               receipt.FieldAccountEnding,
+		"Cuenta destino  e1234":                                                receipt.FieldAccountEnding,
 	} {
 		if got := parse.Read(typed(text)); !got.Doubts(field) {
 			t.Errorf("%q: %s is not doubted in %+v", text, field, got)
@@ -222,6 +224,16 @@ func TestFurtherReadingsMendAKeyOrPutItInDoubt(t *testing.T) {
 		parse.Places(page)[0].Settle(page.Words, c.again)
 		if got := parse.Read(page); got.TrackingKey != right || got.Doubts(receipt.FieldTrackingKey) != c.isDoubtful {
 			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestFurtherReadingsThatOverturnAWholeAmountLeaveItInDoubt(t *testing.T) {
+	for first, isDoubtful := range map[string]bool{"$314,692.51": true, "$314": false} {
+		page := typed("Monto  " + first)
+		parse.Places(page)[0].Settle(page.Words, slices.Repeat([]string{"$3.14"}, 3))
+		if got := parse.Read(page); got.Doubts(receipt.FieldAmount) != isDoubtful {
+			t.Errorf("%s: got %+v", first, got)
 		}
 	}
 }

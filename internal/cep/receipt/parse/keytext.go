@@ -73,8 +73,7 @@ func interpretKey(text string, isExact bool) foundKey {
 	const fewestUsual = 7 // A shorter one is likelier to be a scrap of a key.
 	key := foundKey{finding: finding{value: text}}
 	if !isExact {
-		key.value = mendZeros(text)
-		key.doubtful = hasLookalikes(text) || len(text) < fewestUsual || letterAfterDigit.MatchString(text)
+		key.value, key.doubtful = mendZeros(text), hasLookalikes(text) || len(text) < fewestUsual
 	}
 	if !wellFormedKey.MatchString(key.value) || len(key.value) > spei.MaxKeyLength {
 		key.value = strings.NewReplacer("@", "0", "$", "S", "!", "I", "|", "I", "?", "").Replace(key.value)
@@ -86,10 +85,8 @@ func interpretKey(text string, isExact bool) foundKey {
 var (
 	zeroRun      = lazy.Regexp(`[0-9][0-9Oo@]*[0-9]|[Oo@]+00`)
 	mostlyDigits = lazy.Regexp(`[0-9]{6}`)
-	// letterAfterDigit shows that letters may stand anywhere in a key of no known shape, so any digit may be one.
-	letterAfterDigit = lazy.Regexp(`\d[A-Z]`)
-	// lookalikeAtSeam is an O or an I, or a 0 or a 1 that stands where a letter might.
-	lookalikeAtSeam = lazy.Regexp(`[OI]|[A-Z](0$|0[^0])|[A-Z]1[A-Z]|[A-Z]1$|[^0]0[A-Z]`)
+	// lookalikeAtSeam is an O or an I, a 0 or a 1 that stands where a letter might, or any letter after a digit.
+	lookalikeAtSeam = lazy.Regexp(`[OI]|[A-Z](0$|0[^0])|[A-Z]1$|\d[A-Z]`)
 )
 
 // mendZeros takes an O between digits for a zero, in a key that is evidently made of numbers.
@@ -101,16 +98,8 @@ func mendZeros(key string) string {
 }
 
 // hasLookalikes reports whether an engine could misread the text in the same way however often it looked: in a run of
-// random characters, nothing tells O from 0, l from I, or s from S.
+// random characters, nothing tells O from 0, l from I, or S from 5.
 func hasLookalikes(text string) bool {
-	const mostSeams = 3
-	seams := 0
 	text = strings.Replace(text, "BMOV", "", 1) // Santander's mark for its app.
-	for i := 1; i < len(text); i++ {
-		a, b := rune(text[i-1]), rune(text[i])
-		if isAlphanumeric(a) && isAlphanumeric(b) && unicode.IsDigit(a) != unicode.IsDigit(b) {
-			seams++
-		}
-	}
-	return seams > mostSeams || strings.ContainsFunc(text, unicode.IsLower) || lookalikeAtSeam.MatchString(text)
+	return strings.ContainsFunc(text, unicode.IsLower) || lookalikeAtSeam.MatchString(text)
 }

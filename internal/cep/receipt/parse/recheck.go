@@ -169,7 +169,10 @@ func (p Place) Settle(words []scan.Word, readings []string) (believed string) {
 	if wordings[winner] != first {
 		p.rewrite(words, wordings[winner])
 	}
-	if votes[winner] < needed {
+	// Every further look at an amount is at one redrawn crop, so together they are only a second opinion.
+	_, hadCents := parseFigure(first, false)
+	isOverturned := p.Field == receipt.FieldAmount && hadCents && winner != p.meaning(first)
+	if votes[winner] < needed || isOverturned {
 		p.Distrust(words)
 		return ""
 	}

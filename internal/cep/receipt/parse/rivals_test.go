@@ -137,6 +137,7 @@ func TestADateOfSomethingElseLosesToThePayments(t *testing.T) {
 		"Ciudad de México a 27 de octubre de 2026\n\n20/10/2026 10:15",
 		"Created\tOctober 16, 2026\nPaid out\tOctober 20, 2026",
 		"Capturada\t16/10/2026\nPagada\t20/10/2026",
+		"Cuentas por pagar <pagos@example.com>\t27/10/2026\nFecha de operación\t20/10/2026",
 		"Fecha de firma\t16/10/2026\nFecha de dispersión\t20/10/2026",
 	} {
 		if r := inColumns(rows); r.SendDate != "2026-10-20" {

@@ -127,7 +127,9 @@ func (t *tally) choose() (sender, receiver finding) {
 	isThin := sender.score < issuerScore || t.hasKey && sender.score <= blockBankScore
 	sender.doubtful = sender.doubtful || sender.score < anywhereScore || isThin && !isUnopposed ||
 		top.sender == top.receiver && sender.score < keyBankScore || t.namesThirdBank(sender, receiver)
-	receiver.doubtful = receiver.doubtful || receiver.score < bareBankScore
+	// A key shows that the payment left its bank, so only the paid account can say otherwise.
+	receiver.doubtful = receiver.doubtful || receiver.score < bareBankScore ||
+		t.hasKey && top.sender == top.receiver && receiver.score < paidCLABEScore
 	return sender, receiver
 }
 
