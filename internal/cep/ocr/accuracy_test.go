@@ -121,11 +121,17 @@ func TestTuningReceiptsAreRead(t *testing.T) {
 	pictures := []string{
 		"azteca-short.chat", "bancoppel-app.photo", "banxico-status-row.screenshot", "banxico-status.scan",
 		"bbva-movement.chat", "kuspit-fields.photo", "mercado-pago.chat", "santander-detail.screenshot",
+		"hey-dark-receipt.chat",
+	}
+	// These PDFs give thin or divided evidence for a value, such as a sender named only by its logo.
+	doubted := []string{
+		"bancoppel-express-reference.pdf", "base-baseinet.pdf", "bbva-printed-mail.pdf", "kuspit-payout-mail.pdf",
+		"multiva-movement-detail.pdf",
 	}
 	count := 0
 	isWanted := func(r drawn.Receipt) bool { return r.Form == drawn.PDF || slices.Contains(pictures, r.Name) }
 	readDrawn(t, drawn.Tuning, isWanted, func(r drawn.Receipt, v verdict) {
-		if len(v.missed)+len(v.silent) > 0 || r.Form == drawn.PDF && v.isDoubted {
+		if len(v.missed)+len(v.silent) > 0 || r.Form == drawn.PDF && v.isDoubted != slices.Contains(doubted, r.Name) {
 			t.Errorf("%s: %+v", r.Name, v)
 		}
 		if r.Form != drawn.PDF {

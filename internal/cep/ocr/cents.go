@@ -24,7 +24,7 @@ func lowerCents(picture *image.Gray, box scan.Box) *image.Gray {
 		}
 		size := last.Dy()
 		isPair := cents.Dx() > cents.Dy() && cents.Min.X-last.Max.X < size*2/3
-		if !hangsFrom(last, marks[i]) || !isPair || float64(size) < box.Height()/2 {
+		if !hangsFrom(last, marks[i]) || !isPair || isOnBaseline(marks[i], marks) || float64(size) < box.Height()/2 {
 			continue
 		}
 		digits := resize(toGray(line.SubImage(cents)), float64(size)/float64(cents.Dy()))
@@ -37,6 +37,18 @@ func lowerCents(picture *image.Gray, box scan.Box) *image.Gray {
 		return redrawn
 	}
 	return crop(picture, box)
+}
+
+// isOnBaseline reports whether more marks than two cents have their foot level with a mark's. It then only looks
+// raised, beside a digit that touches a taller sign such as "$".
+func isOnBaseline(mark image.Rectangle, marks []image.Rectangle) bool {
+	level := 0
+	for _, other := range marks {
+		if gap := other.Max.Y - mark.Max.Y; max(gap, -gap) <= mark.Dy()/10 {
+			level++
+		}
+	}
+	return level > 2
 }
 
 // hangsFrom reports whether a mark is a small character whose foot is well above that of a large one.

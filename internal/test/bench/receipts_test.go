@@ -13,7 +13,7 @@ import (
 	"github.com/unavez/unavez/internal/test/apitest/binary"
 )
 
-// BenchmarkReceipts times whole requests to `unavez serve`, with the processes that it starts. It sends the first
+// BenchmarkReceipts times whole requests to `unavez serve`, with the processes that it starts. It sends some
 // receipts of the tuning set in each kind of file.
 func BenchmarkReceipts(b *testing.B) {
 	const perKind = 9
@@ -45,8 +45,9 @@ func drawnFiles(b *testing.B, forms []drawn.Form, count int) map[string]drawn.Tr
 	must(b, err)
 	defer browser.Close()
 	files := map[string]drawn.Truth{}
-	for _, r := range receipts {
-		if slices.Contains(forms, r.Form) && len(files) < count {
+	receipts = slices.DeleteFunc(receipts, func(r drawn.Receipt) bool { return !slices.Contains(forms, r.Form) })
+	for i, r := range receipts {
+		if i%(len(forms)+1) == 0 && len(files) < count { // Each is of another layout, and the forms take turns.
 			file, err := browser.Make(r)
 			must(b, err)
 			files[string(file)] = r.Truth

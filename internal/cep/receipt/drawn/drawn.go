@@ -61,16 +61,15 @@ var (
 	style string
 )
 
-// Receipts lists a set: each layout as a PDF and in two forms that need OCR, each time with another payment.
+// Receipts lists a set: each layout in every form, each time with another payment.
 func Receipts(set Set) ([]Receipt, error) {
 	files, err := fs.Glob(layouts, string(set)+"/*.html")
 	if err != nil {
 		return nil, fmt.Errorf("listing the layouts of %s: %w", set, err)
 	}
-	pictures := [][]Form{{Screenshot, Chat}, {Chat, Scan}, {Screenshot, Photo}}
 	var receipts []Receipt
-	for i, file := range files {
-		for _, form := range append([]Form{PDF}, pictures[i%len(pictures)]...) {
+	for _, file := range files {
+		for _, form := range []Form{PDF, Scan, Screenshot, Chat, Photo} {
 			receipt, err := fillLayout(file, form)
 			if err != nil {
 				return nil, fmt.Errorf("filling %s: %w", file, err)
@@ -114,7 +113,7 @@ func fillLayout(file string, form Form) (Receipt, error) {
 	}
 
 	name := strings.TrimSuffix(path.Base(file), ".html") + "." + string(form)
-	p := invent(name, head[2], head[3])
+	p := invent(Set(path.Dir(file)), name, head[2], head[3])
 	var html strings.Builder
 	fmt.Fprintf(&html, `<!doctype html><html class=%q><meta charset="utf-8"><style>%s</style>`, form, style)
 	if err := layout.Execute(&html, p); err != nil {

@@ -22,15 +22,18 @@ type payment struct {
 	random *rand.Rand
 }
 
-func invent(seed, sender, keyPattern string) payment {
+func invent(set Set, seed, sender, keyPattern string) payment {
 	hash := fnv.New64a()
 	hash.Write([]byte(seed))
 	random := rand.New(rand.NewPCG(hash.Sum64(), 0))
 	p := payment{Payer: "EMPRESA UNO SA DE CV", Payee: "TIENDA DOS", random: random}
 	p.Concept = []string{"Pago", "Factura 2291", "Pedido 10/2026", "Renta octubre"}[random.IntN(4)]
 
-	// From the 13th on, a date can be read in one order only, which layouts that put the month first need.
-	day := spei.Date(fmt.Sprintf("2026-%02d-%02d", 1+random.IntN(10), 13+random.IntN(12)))
+	firstDay, days := 1, 28
+	if set == Tuning { // From the 13th on, a date can be read in one order only, so a test can ask for no doubt.
+		firstDay, days = 13, 12
+	}
+	day := spei.Date(fmt.Sprintf("2026-%02d-%02d", 1+random.IntN(10), firstDay+random.IntN(days)))
 	p.at = spei.InMexicoCity(day.At(7+random.IntN(11), random.IntN(60), random.IntN(60)))
 
 	receivers := []string{"40012", "40072", "90646", "40014", "40002", "40044"}
