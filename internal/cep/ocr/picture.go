@@ -112,7 +112,8 @@ func (r Reader) readSheet(ctx context.Context, s *sheet) (receipt.Reading, error
 	if date >= 0 || lacksSender {
 		unread = s.readUnread(ctx, r.Engine, words)
 	}
-	if s.hasMissedDate = date >= 0 && slices.ContainsFunc(unread, mayHoldDate); s.hasMissedDate {
+	s.hasMissedDate = date >= 0 && (places[date].HasUnreadRival || slices.ContainsFunc(unread, mayHoldDate))
+	if s.hasMissedDate {
 		suspects = append(suspects, places[date])
 	}
 	for _, place := range suspects {

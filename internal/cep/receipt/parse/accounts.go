@@ -205,7 +205,9 @@ func (p *page) destination(banks *tally) foundAccount {
 			chosen.isWhole, chosen.bank, chosen.at = account.isWhole, account.bank, account.at
 		}
 	}
-	chosen.doubtful = chosen.doubtful || chosen.score < sureAccountScore ||
+	// An account that only follows the payee's block may be the payer's own.
+	mayBePayers := chosen.bank != "" && chosen.at.tie < ownLabel && banks.isUnlikelyReceiver(chosen.bank)
+	chosen.doubtful = chosen.doubtful || chosen.score < sureAccountScore || mayBePayers ||
 		!chosen.isWhole && chosen.score < sureEndingScore
 	banks.addAccounts(chosen, accounts)
 	return chosen

@@ -40,6 +40,7 @@ var (
 	// thousandsBefore and threeDigitsFirst are the parts of "1 234.50", which may be one figure or two.
 	thousandsBefore  = lazy.Regexp(`(^|\D)\d{1,3}[ ,]$`)
 	threeDigitsFirst = lazy.Regexp(`^\d{3}\b`)
+	centsAfter       = lazy.Regexp(`^ \d\d($| )`)
 
 	withCents   = lazy.Regexp(`^(\d+|\d{1,3}(?:[.,' ]\d{3})+)(?:[.,](\d\d?)|\.(\d\d)00+)$`)
 	withMills   = lazy.Regexp(`^(\d{4,}|\d{1,3}(?:,\d{3})+)\.(\d\d)()0$`)
@@ -89,8 +90,7 @@ func (p *page) amount(sender string) finding {
 		found := findingAt(part, pesos.String(), amountScore(part, pesos, shown))
 		// An engine drops raised cents or a last digit, or joins the cents to the pesos.
 		found.doubtful = found.score <= totalScore || !hasCents && !part.isExact()
-		found.doubtful = found.doubtful ||
-			thousandsBefore.MatchString(part.cell.text[:part.from]) && threeDigitsFirst.MatchString(part.text())
+		found.doubtful = found.doubtful || mayBePartOfFigure(part, hasCents)
 		if p.headsList(part) {
 			found.score, found.doubtful = min(found.score, qualifiedAmountScore), true
 		}
@@ -116,6 +116,12 @@ func (p *page) amount(sender string) finding {
 	isWeak := chosen.score < unlabelledAmountScore+largePrintScore
 	chosen.doubtful = chosen.doubtful || isWeak && slices.ContainsFunc(candidates, isRival)
 	return chosen
+}
+
+// mayBePartOfFigure reports whether the digits beside a figure may be its thousands or its cents.
+func mayBePartOfFigure(part *piece, hasCents bool) bool {
+	return thousandsBefore.MatchString(part.cell.text[:part.from]) && threeDigitsFirst.MatchString(part.text()) ||
+		!hasCents && centsAfter.MatchString(part.cell.text[part.to:])
 }
 
 // headsList reports whether a figure is the first of a column of them, under one label.

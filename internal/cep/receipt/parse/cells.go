@@ -186,8 +186,8 @@ func (c *cell) takes(w word, unit float64) bool {
 }
 
 var (
-	wholePesos   = lazy.Regexp(`(^|\$)\d[\d,]*\.?$`)
-	twoDigits    = lazy.Regexp(`^\d\d$`)
+	wholePesos   = lazy.Regexp(`(^|\$|MXN?)[-+]?\d[\d,]*\.?$`)
+	twoDigits    = lazy.Regexp(`^\d\d(MXN|M\.?N\.?)?$`)
 	footnoteMark = lazy.Regexp(`^\(?\d[)/]?$`)
 )
 

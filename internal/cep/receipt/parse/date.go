@@ -20,6 +20,8 @@ type foundDate struct {
 	contradictsKey bool
 	// mayBeOutranked says that neither its label nor the key shows it to be the payment's.
 	mayBeOutranked bool
+	// hasUnreadRival says that it may be outranked, and that another date's label has no legible value.
+	hasUnreadRival bool
 }
 
 func dateAt(part *piece) foundDate {
@@ -46,6 +48,7 @@ func (p *page) dateAndTime(key string) (foundDate, finding) {
 	day := spei.Date(chosen.value)
 	chosen.contradictsKey = inKey != "" && day != "" && !maySettleTogether(day, inKey)
 	chosen.mayBeOutranked = chosen.score <= labelledRank
+	chosen.hasUnreadRival = chosen.mayBeOutranked && !chosen.isExact() && p.hasUnreadDate()
 	// A payment made in the evening is booked on the next business day, but found under its own.
 	mayBeBookedLater := slices.ContainsFunc(dates, func(other foundDate) bool {
 		mayBeEvening := other.rank == unlabelledRank && other.clock == nil && !other.isExact() &&
@@ -67,13 +70,22 @@ func (p *page) dateAndTime(key string) (foundDate, finding) {
 	isUnexplained := func(date foundDate) bool {
 		differsFromKey := inKey != "" && day != inKey && date.bookedOn() != inKey && date.rank < creditRank
 		return date.score == chosen.score && (date.rank == preparedRank || differsFromKey ||
-			date.rank <= labelledRank && day != inKey && p.hasEmptyLabel(dateRole))
+			date.rank <= labelledRank && day != inKey && p.hasUnreadDate())
 	}
 	chosen.doubtful = chosen.doubtful || !chosen.isExact() && slices.ContainsFunc(dates, isUnexplained)
 	differsFromSigned := p.signed.date != "" && p.signed.date != day
 	chosen.doubtful = chosen.doubtful || differsFromSigned || chosen.score <= printedRank || chosen.contradictsKey ||
 		mayBeBookedLater || mayBePrintDate || mayDateSomethingElse
 	return chosen, p.timeOf(chosen, dates)
+}
+
+// hasUnreadDate reports whether a date's label has no value that is a date.
+func (p *page) hasUnreadDate() bool {
+	return slices.ContainsFunc(p.pieces, func(label *piece) bool {
+		return label.role == dateRole && !slices.ContainsFunc(p.pieces, func(value *piece) bool {
+			return value.label == label && (value.kind == dateFigure || value.kind == dayFigure || compactDate(value) != nil)
+		})
+	})
 }
 
 // isTimedApart reports whether a day has a time of its own. It is then when the payment was made, and not merely the
@@ -139,21 +151,33 @@ func (p *page) dates(key string) (dates []foundDate) {
 		dates = append(dates, date)
 	}
 	dates = append(dates, p.yearlessDates(inKey, dates)...)
-	preferCalendarDays(dates)
+	p.preferCalendarDays(dates)
 	return dates
 }
 
 // preferCalendarDays puts a payment's calendar day before the operation date that it rolls into, as Banxico does.
-func preferCalendarDays(dates []foundDate) {
+func (p *page) preferCalendarDays(dates []foundDate) {
 	for i, date := range dates {
 		for _, other := range dates {
-			if date.rank >= qualifiedRank && date.value != other.value && string(date.bookedOn()) == other.value {
+			rollsInto := date.value != other.value && string(date.bookedOn()) == other.value
+			if date.rank >= qualifiedRank && rollsInto && !p.isOtherMoment(other, date, dates) {
 				dates[i].score = max(dates[i].score, min(other.score, receivedRank+keyDateScore)+closeScore)
 				// With no time and a vaguer label, it may be a weekend's date of something else.
 				dates[i].doubtful = dates[i].doubtful || date.clock == nil && date.rank < other.rank
 			}
 		}
 	}
+}
+
+// isOtherMoment reports whether a later day has a better label and a time of its own. The earlier is then when the
+// payment was prepared, and not when it was made.
+func (p *page) isOtherMoment(later, earlier foundDate, dates []foundDate) bool {
+	if earlier.clock == nil || earlier.rank >= later.rank {
+		return false
+	}
+	const minute = len("hh:mm")
+	own, other := p.timeOf(later, dates).value, readClock(earlier.clock.lower())
+	return own != "" && !strings.HasPrefix(own, "00:00") && !strings.HasPrefix(other, own[:minute])
 }
 
 var inUTC = lazy.Regexp(`^(z|\+00:?00| ?\(?(utc|gmt)(\+00:?00)?\)?)$`)

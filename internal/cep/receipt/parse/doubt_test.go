@@ -6,7 +6,6 @@ import (
 
 	"github.com/unavez/unavez/internal/cep/receipt"
 	"github.com/unavez/unavez/internal/cep/receipt/parse"
-	"github.com/unavez/unavez/internal/cep/receipt/scan"
 	"github.com/unavez/unavez/internal/value/spei"
 )
 
@@ -31,6 +30,7 @@ func TestThinOrDividedEvidenceIsDoubtful(t *testing.T) {
 		"Referencia   RENTA JULIO 2024":                                        receipt.FieldReference,
 		"Clave de rastreo\n167-10/10/2026/10-459VESE945":                       receipt.FieldTrackingKey,
 		"Clave de rastreo  036INBU08102026200000001\n\nBanco destino  Inbursa": receipt.FieldReceiverBank,
+		"26/10/2026\n\nEnviado\n\n\nFecha valor\n24 12026":                     receipt.FieldSendDate,
 		"Cuenta destino  **2026":                                               receipt.FieldAccountEnding,
 		"Cuenta destino  e1234":                                                receipt.FieldAccountEnding,
 	} {
@@ -105,6 +105,23 @@ func TestSidesAreNamedInOtherWords(t *testing.T) {
 	}
 }
 
+func TestThePayersOwnCLABEIsNeverTrustedAsTheDestination(t *testing.T) {
+	const own = "699180226884028737"
+	for _, head := range []string{
+		"Fondeadora\n\nPara\nTIENDA DOS\nSCOTIABANK",
+		"De: Fondeadora\n\nMi cuenta: SCOTIABANK\n\nPara\nTIENDA DOS",
+		"De: Fondeadora\n\nSu cuenta de SCOTIABANK\n\nPara\nTIENDA DOS",
+	} {
+		for label, mayBeTaken := range map[string]bool{"Tu CLABE": false, "CLABE": true} {
+			got := parse.Read(written(head + "\n\nClave de rastreo\nAB123456\n\n" + label + "\n" + own))
+			if got.Account == own && (!mayBeTaken || !got.Doubts(receipt.FieldAccount)) ||
+				got.SenderBank != "90699" && !got.Doubts(receipt.FieldSenderBank) {
+				t.Errorf("%q, %s: got %+v", head, label, got)
+			}
+		}
+	}
+}
+
 func TestMonthComesFirstOnlyOnEvidence(t *testing.T) {
 	for _, c := range []struct {
 		text       string
@@ -165,6 +182,23 @@ func TestEveningPaymentKeepsItsCalendarDay(t *testing.T) {
 	got := parse.Read(written("Fecha y hora   09/10/2026 19:30\n\nFecha de aplicación   12/10/2026"))
 	if got.SendDate != "2026-10-09" || got.SendTime != "19:30" {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestADayWithItsOwnTimeIsNotAWeekendPaymentsBooking(t *testing.T) {
+	for _, rows := range []string{
+		"Fecha de operación\t19/10/2026 17:33\n\nFecha\t18/10/2026 15:33",
+		"Fecha de operación\t19/10/2026\nHora\t17:33\n\nFecha\t18/10/2026 15:33",
+	} {
+		if got := inColumns(rows); got.SendDate != "2026-10-19" {
+			t.Errorf("%q: got %+v", rows, got)
+		}
+	}
+	for _, clock := range []string{"15:33:07", "00:00"} {
+		rows := "Fecha de operación\t19/10/2026 " + clock + "\n\nFecha\t18/10/2026 15:33"
+		if got := inColumns(rows); got.SendDate != "2026-10-18" {
+			t.Errorf("%q: got %+v", rows, got)
+		}
 	}
 }
 
@@ -239,11 +273,30 @@ func TestFurtherReadingsThatOverturnAWholeAmountLeaveItInDoubt(t *testing.T) {
 }
 
 func TestCentsInSmallerTypeAreCents(t *testing.T) {
-	page := scan.Page{Words: []scan.Word{
-		{Text: "-$1,352", Box: scan.Box{Left: 0, Top: 0, Right: 100, Bottom: 20}, Confidence: scan.Exact},
-		{Text: "40", Box: scan.Box{Left: 101, Top: 0, Right: 115, Bottom: 10}, Confidence: scan.Exact},
-	}}
-	if got := parse.Read(page).Amount; got != "1352.40" {
-		t.Errorf("got %q", got)
+	for _, text := range []string{"-$1,352 40", "$ -1,352 40", "$-1352 40", "$ +1,352 40", "MXN1,352 40", "$1,352 40MXN"} {
+		page := written(text)
+		cents := &page.Words[len(page.Words)-1].Box
+		cents.Left, cents.Bottom = cents.Left-5, cents.Bottom/2
+		if got := parse.Read(page).Amount; got != "1352.40" {
+			t.Errorf("%s: got %q", text, got)
+		}
+	}
+}
+
+func TestPesosBeforeTwoLooseDigitsAreDoubtful(t *testing.T) {
+	for text, isDoubtful := range map[string]bool{
+		"Monto  $378 98": true, "Monto  $378": false, "Monto  $378.00 98": false, "Monto  $378 20/10/2026": false,
+	} {
+		if got := parse.Read(written(text)); got.Amount != "378.00" || got.Doubts(receipt.FieldAmount) != isDoubtful {
+			t.Errorf("%s: got %+v", text, got)
+		}
+	}
+}
+
+func TestAStraySignInAKeyNeitherCropsItNorEndsIt(t *testing.T) {
+	for _, key := range []string{"058-24/09/2026/24-164)TY6080", "MBAN01002610(90000000055", "AB123456{78"} {
+		if got := parse.Read(typed("Clave de rastreo  " + key)); got.KeyCropped || !got.Doubts(receipt.FieldTrackingKey) {
+			t.Errorf("%s: got %+v", key, got)
+		}
 	}
 }

@@ -23,6 +23,8 @@ var (
 	pageCount = lazy.Regexp(`^\d (de|of) \d$`)
 	// keyStart is what stands before a figure in the same word of a key.
 	keyStart = lazy.Regexp(`[0-9A-Za-z][0-9A-Za-z/_-]*$`)
+	// straySign is a misread character in the middle of a word, as ")" is for "J".
+	straySign = lazy.Regexp(`^[^\w :][0-9A-Z]`)
 	// spacedKey is the one known kind of key that has a space in it, after a date and the sender's code.
 	spacedKey = lazy.Regexp(`^20\d{11} [0-9A-Z]{16}$`)
 )
@@ -176,6 +178,9 @@ func (p *page) readKey(lines []keyLine) foundKey {
 	case isExact && len(parts) > len(lines), len(lines) > 1 && len(lines[0].text()) < minStrayLength,
 		!hasDigit(parts[len(parts)-1]):
 		key.doubtful = true // With no shape to go by, a part may be something else.
+	}
+	if last := lines[len(lines)-1]; !isExact && !key.fillsShape() && straySign.MatchString(last.cell.text[last.to:]) {
+		key.doubtful, key.cropped = true, false
 	}
 	key.lines, key.pieces = words, pieces
 	if slices.ContainsFunc(slices.Concat(words...), func(w word) bool { return w.Clipped }) {

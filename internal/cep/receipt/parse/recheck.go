@@ -21,6 +21,8 @@ type Place struct {
 	MayStartEarlier, MayEndLater, MayWrap bool
 	// MayBeOutranked says that the value was taken for want of a better, which the engine may have missed.
 	MayBeOutranked bool
+	// HasUnreadRival says that the page also has a label for a better, whose value was illegible.
+	HasUnreadRival bool
 
 	words []word
 	// meaning returns the value that a text gives, or "". Readings that mean the same agree.
@@ -68,6 +70,7 @@ func (p *page) places(
 		place.MayEndLater = place.MayWrap || field == receipt.FieldReference
 		place.MayStartEarlier = place.MayEndLater || field == receipt.FieldAmount
 		place.MayBeOutranked = field == receipt.FieldSendDate && date.mayBeOutranked
+		place.HasUnreadRival = place.MayBeOutranked && date.hasUnreadRival
 		if len(place.words) == 0 {
 			return
 		}

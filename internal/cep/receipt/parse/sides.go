@@ -33,14 +33,14 @@ var (
 	bothSides   = lazy.Regexp(`origen\W+(y\W+)?destino`)
 	originWords = lazy.Regexp(`origen|\borig\b|ordenante|emisor|remitente|pagador$|retir(o|ar)|\bcargo\b` +
 		`|cargar|cargad[oa] a|debitar|^desde\b|^de la cuenta` +
-		`|\b(tu|su|mi) (cuenta|tarjeta)|(pagado|pagaste) con|(enviad[oa]|ordenad[oa]) (por|desde)|qu(e|ien) envia` +
+		`|\b(tu|su|mi) (cuenta|tarjeta|clabe)|(pagado|pagaste) con|(enviad[oa]|ordenad[oa]) (por|desde)|qu(e|ien) envia` +
 		`|(debit|withdrawal) account|ordering|sender|payer|remitt(er|ing)|source|\bfrom\b|originator|operante|\bord\.`)
 	destinationWords = lazy.Regexp(`destin|\bdest\b|benef|receptor|contraparte|abonar|depositar|acreditar` +
 		`|\btercero$` +
 		`|(^|(cuenta|cta|clabe|banco|datos)\b.{0,6})(dep.{1,2}sito|abono)$|cuenta asociada|^hacia\b` +
 		`|a favor de|qu(e|ien) recibe|recibid[oa] por|(dep.{1,2}sit(o|ado)|abon(o|ado)|acreditado) (a|en)$` +
 		`|(enviad[oa]|enviaste|envio|transferiste|transferencia|transferir|pagar) a$|\ba ?la (cuenta|clabe|tarjeta)` +
-		`|\ba [st]u cuenta|(abon|dep.sit|recib)\w* en [st]u cuenta` + // A notice to the payee.
+		`|\ba [st]u (cuenta|clabe)|(abon|dep.sit|recib)\w* en [st]u (cuenta|clabe)` + // A notice to the payee.
 		`|^to (account|bank)|(credit|deposit) account|^al contacto|recipient|payee|receiv(er|ing)`)
 	ledgerWords = lazy.Regexp(`^(cargo|abono|retiro|dep.sito)s?$`)
 	// shortSides are too common to name a side unless they stand alone.

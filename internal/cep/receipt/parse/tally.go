@@ -66,6 +66,12 @@ func (t *tally) namesReceiverBesides(bank string) bool {
 	return false
 }
 
+// isUnlikelyReceiver reports whether a page names a bank as the one that the payment left, or only another as paid.
+func (t *tally) isUnlikelyReceiver(bank string) bool {
+	return t.hasKey && t.senders[bank] >= labelledBankScore ||
+		t.receivers[bank] < bareBankScore && t.namesReceiverBesides(bank)
+}
+
 func (t *tally) likeliestSender() string {
 	sender, _ := t.choose()
 	return sender.value
@@ -125,7 +131,9 @@ func (t *tally) choose() (sender, receiver finding) {
 	// letterhead of a notice that a payment has arrived, which has a key.
 	isUnopposed := receiver.score >= bareBankScore && top.sender != top.receiver
 	isThin := sender.score < issuerScore || t.hasKey && sender.score <= blockBankScore
-	sender.doubtful = sender.doubtful || sender.score < anywhereScore || isThin && !isUnopposed ||
+	mayBeReversed := top.sender != top.receiver && receiver.score < labelledBankScore &&
+		weight(t.senders, top.receiver) >= max(sender.score, labelledBankScore)
+	sender.doubtful = sender.doubtful || sender.score < anywhereScore || isThin && !isUnopposed || mayBeReversed ||
 		top.sender == top.receiver && sender.score < keyBankScore || t.namesThirdBank(sender, receiver)
 	// A key shows that the payment left its bank, so only the paid account can say otherwise.
 	receiver.doubtful = receiver.doubtful || receiver.score < bareBankScore ||
