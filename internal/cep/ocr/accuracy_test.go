@@ -125,8 +125,8 @@ func TestTuningReceiptsAreRead(t *testing.T) {
 	}
 	// These PDFs give thin or divided evidence for a value, such as a sender named only by its logo.
 	doubted := []string{
-		"bancoppel-express-reference.pdf", "base-baseinet.pdf", "bbva-printed-mail.pdf", "kuspit-payout-mail.pdf",
-		"multiva-movement-detail.pdf",
+		"afirme-ticket-b.pdf", "bancoppel-express-reference.pdf", "banregio-email-b.pdf", "base-baseinet.pdf",
+		"bbva-printed-mail.pdf", "kuspit-payout-mail.pdf", "multiva-movement-detail.pdf",
 	}
 	count := 0
 	isWanted := func(r drawn.Receipt) bool { return r.Form == drawn.PDF || slices.Contains(pictures, r.Name) }

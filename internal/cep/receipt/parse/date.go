@@ -76,43 +76,27 @@ func (p *page) dateAndTime(key string) (foundDate, finding) {
 	differsFromSigned := p.signed.date != "" && p.signed.date != day
 	chosen.doubtful = chosen.doubtful || differsFromSigned || chosen.score <= printedRank || chosen.contradictsKey ||
 		mayBeBookedLater || mayBePrintDate || mayDateSomethingElse
-	return chosen, p.timeOf(chosen, dates)
+	clock := p.timeOf(chosen, dates)
+	clock.doubtful = clock.doubtful || chosen.mayBeOtherMoment(dates)
+	return chosen, clock
+}
+
+// mayBeOtherMoment reports whether a date in doubt may give way to one with another time, read or unread.
+func (d foundDate) mayBeOtherMoment(dates []foundDate) bool {
+	hasTimedRival := slices.ContainsFunc(dates, func(other foundDate) bool {
+		return other.rank > printedRank && other.value != d.value && other.clock != nil
+	})
+	return d.doubtful && hasTimedRival || d.mayBeOutranked && !d.isSure()
 }
 
 // hasUnreadDate reports whether a date's label has no value that is a date.
 func (p *page) hasUnreadDate() bool {
 	return slices.ContainsFunc(p.pieces, func(label *piece) bool {
 		return label.role == dateRole && !slices.ContainsFunc(p.pieces, func(value *piece) bool {
-			return value.label == label && (value.kind == dateFigure || value.kind == dayFigure || compactDate(value) != nil)
+			isDate := value.kind == dateFigure || value.kind == dayFigure || compactDate(value) != nil
+			return isDate && value.label == label
 		})
 	})
-}
-
-// isTimedApart reports whether a day has a time of its own. It is then when the payment was made, and not merely the
-// day on which one that was prepared earlier is booked.
-func isTimedApart(day spei.Date, prepared foundDate, dates []foundDate) bool {
-	return prepared.clock != nil && slices.ContainsFunc(dates, func(date foundDate) bool {
-		if date.value != string(day) || date.clock == nil || date.rank < paymentRank {
-			return false
-		}
-		clock := readClock(date.clock.lower())
-		return !strings.HasPrefix(clock, "00:00") && date.bookedOn() == day && clock < readClock(prepared.clock.lower())
-	})
-}
-
-// maySettleTogether reports whether two dates can be one payment's calendar day and operation date.
-func maySettleTogether(a, b spei.Date) bool {
-	return a == b || min(a, b).NextBusinessDay() == max(a, b)
-}
-
-// bookedOn returns the operation date of a payment made at the date and its time.
-func (d foundDate) bookedOn() spei.Date {
-	const cutoff = "18:00"
-	day := spei.Date(d.value)
-	if !day.IsBusinessDay() || d.clock != nil && readClock(d.clock.lower()) >= cutoff {
-		return day.NextBusinessDay()
-	}
-	return day
 }
 
 func (p *page) dates(key string) (dates []foundDate) {
@@ -153,31 +137,6 @@ func (p *page) dates(key string) (dates []foundDate) {
 	dates = append(dates, p.yearlessDates(inKey, dates)...)
 	p.preferCalendarDays(dates)
 	return dates
-}
-
-// preferCalendarDays puts a payment's calendar day before the operation date that it rolls into, as Banxico does.
-func (p *page) preferCalendarDays(dates []foundDate) {
-	for i, date := range dates {
-		for _, other := range dates {
-			rollsInto := date.value != other.value && string(date.bookedOn()) == other.value
-			if date.rank >= qualifiedRank && rollsInto && !p.isOtherMoment(other, date, dates) {
-				dates[i].score = max(dates[i].score, min(other.score, receivedRank+keyDateScore)+closeScore)
-				// With no time and a vaguer label, it may be a weekend's date of something else.
-				dates[i].doubtful = dates[i].doubtful || date.clock == nil && date.rank < other.rank
-			}
-		}
-	}
-}
-
-// isOtherMoment reports whether a later day has a better label and a time of its own. The earlier is then when the
-// payment was prepared, and not when it was made.
-func (p *page) isOtherMoment(later, earlier foundDate, dates []foundDate) bool {
-	if earlier.clock == nil || earlier.rank >= later.rank {
-		return false
-	}
-	const minute = len("hh:mm")
-	own, other := p.timeOf(later, dates).value, readClock(earlier.clock.lower())
-	return own != "" && !strings.HasPrefix(own, "00:00") && !strings.HasPrefix(other, own[:minute])
 }
 
 var inUTC = lazy.Regexp(`^(z|\+00:?00| ?\(?(utc|gmt)(\+00:?00)?\)?)$`)

@@ -22,8 +22,8 @@ const (
 	printedRank  = 1.0
 	// dueRank is a last resort: a portal may call the day for which a payment was ordered its due date.
 	dueRank = 0.5
-	// keyDateScore is added if the key holds the same date.
-	keyDateScore = 2.5
+	// keyDateScore is added if the key holds the same date. It just lifts a date with no label over the payment's rank.
+	keyDateScore = 2.7
 )
 
 // dateRanks is in order of precedence: "Fecha de captura de la operación" is when it was prepared.

@@ -202,6 +202,27 @@ func TestADayWithItsOwnTimeIsNotAWeekendPaymentsBooking(t *testing.T) {
 	}
 }
 
+func TestADateThatTheKeyHoldsBeatsOneThatItContradicts(t *testing.T) {
+	got := inColumns("Transferencia\t16/06/2026 18:07\n\nListo, el 14/06/2026 a las 16:07\n\n" +
+		"Clave de rastreo\t2026061440014BMOV000426282371")
+	if got.SendDate != "2026-06-14" || got.SendTime != "16:07" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTheTimeIsDoubtfulIfItsDateMayBeOfSomethingElse(t *testing.T) {
+	for rows, isDoubtful := range map[string]bool{
+		"Fecha\t22/10/2026 10:15\n\nListo, el 20/10/2026 a las 16:07": true,
+		"Fecha de pago\t04/05/2026 10:15":                             false, // Only its order is in doubt.
+	} {
+		got := inColumns(rows)
+		if got.SendTime != "10:15" || !got.Doubts(receipt.FieldSendDate) ||
+			got.Doubts(receipt.FieldSendTime) != isDoubtful {
+			t.Errorf("%q: got %+v", rows, got)
+		}
+	}
+}
+
 func TestTimeIsThePaymentsOwn(t *testing.T) {
 	for text, want := range map[string]string{
 		"09 octubre 2026, 18:26 h":                      "18:26",
@@ -273,7 +294,9 @@ func TestFurtherReadingsThatOverturnAWholeAmountLeaveItInDoubt(t *testing.T) {
 }
 
 func TestCentsInSmallerTypeAreCents(t *testing.T) {
-	for _, text := range []string{"-$1,352 40", "$ -1,352 40", "$-1352 40", "$ +1,352 40", "MXN1,352 40", "$1,352 40MXN"} {
+	for _, text := range []string{
+		"-$1,352 40", "$ -1,352 40", "$-1352 40", "$ +1,352 40", "MXN1,352 40", "$1,352 40MXN",
+	} {
 		page := written(text)
 		cents := &page.Words[len(page.Words)-1].Box
 		cents.Left, cents.Bottom = cents.Left-5, cents.Bottom/2
@@ -295,7 +318,8 @@ func TestPesosBeforeTwoLooseDigitsAreDoubtful(t *testing.T) {
 
 func TestAStraySignInAKeyNeitherCropsItNorEndsIt(t *testing.T) {
 	for _, key := range []string{"058-24/09/2026/24-164)TY6080", "MBAN01002610(90000000055", "AB123456{78"} {
-		if got := parse.Read(typed("Clave de rastreo  " + key)); got.KeyCropped || !got.Doubts(receipt.FieldTrackingKey) {
+		got := parse.Read(typed("Clave de rastreo  " + key))
+		if got.KeyCropped || !got.Doubts(receipt.FieldTrackingKey) {
 			t.Errorf("%s: got %+v", key, got)
 		}
 	}

@@ -43,7 +43,13 @@ func lacksLastLetter(text string) bool {
 	return fitsWith && !fitsWithout
 }
 
-var wellFormedKey = lazy.Regexp(`^[0-9A-Za-z][0-9A-Za-z/_.-]*$`)
+// appMark is Santander's mark for its app.
+const appMark = "BMOV"
+
+var (
+	misreadAppMark = lazy.Regexp(`BM[O0]{1,2}V`)
+	wellFormedKey  = lazy.Regexp(`^[0-9A-Za-z][0-9A-Za-z/_.-]*$`)
+)
 
 // interpretKey mends a text to the shape that fits it, and says whether it can be trusted. A PDF's text is not mended.
 func interpretKey(text string, isExact bool) foundKey {
@@ -51,9 +57,9 @@ func interpretKey(text string, isExact bool) foundKey {
 		return foundKey{cropped: true}
 	}
 	text = strings.Trim(text, ".,;-|")
-	budget := spei.OCRMendBudget
-	if isExact {
-		budget = 0
+	budget := 0
+	if !isExact {
+		text, budget = misreadAppMark.ReplaceAllString(text, appMark), spei.OCRMendBudget
 	}
 	if fit, ok := spei.MendKey(text, budget); ok {
 		key := foundKey{finding: finding{value: fit.Key}, bank: fit.Bank, cropped: fit.Missing >= minCropped}
@@ -100,6 +106,6 @@ func mendZeros(key string) string {
 // hasLookalikes reports whether an engine could misread the text in the same way however often it looked: in a run of
 // random characters, nothing tells O from 0, l from I, or S from 5.
 func hasLookalikes(text string) bool {
-	text = strings.Replace(text, "BMOV", "", 1) // Santander's mark for its app.
+	text = strings.Replace(text, appMark, "", 1)
 	return strings.ContainsFunc(text, unicode.IsLower) || lookalikeAtSeam.MatchString(text)
 }

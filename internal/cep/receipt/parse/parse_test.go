@@ -56,6 +56,8 @@ func TestKeysAreMendedByTheirBanksShape(t *testing.T) {
 		{"Banco Azteca\nClave de rastreo\n261008123456789012|", "261008123456789012I", "40127"},
 		{"Clave de rastreo\n085901234567890122|", "085901234567890122", "40002"},
 		{"Afirme\nClave de rastreo\n2610081234567890121", "2610081234567890121", "40062"},
+		{"Clave de rastreo\n2026100840014BM0V000123456789", "2026100840014BMOV000123456789", "40014"},
+		{"Clave de rastreo\n2026100840014BMO0V000123456789", "2026100840014BMOV000123456789", "40014"},
 		{"Clave de rastreo:HSBC12O456", "HSBC120456", "40021"},
 		{"Klar\nFolio\n27AbcDEfgHIjk0LMnoPqrS:99", "27AbcDEfgHIjk0LMnoPqrS", "90661"},
 		{"Mercado Pago\nComprobante #123456789012", "CPO123456789012", "90722"},

@@ -33,7 +33,8 @@ var (
 	bothSides   = lazy.Regexp(`origen\W+(y\W+)?destino`)
 	originWords = lazy.Regexp(`origen|\borig\b|ordenante|emisor|remitente|pagador$|retir(o|ar)|\bcargo\b` +
 		`|cargar|cargad[oa] a|debitar|^desde\b|^de la cuenta` +
-		`|\b(tu|su|mi) (cuenta|tarjeta|clabe)|(pagado|pagaste) con|(enviad[oa]|ordenad[oa]) (por|desde)|qu(e|ien) envia` +
+		`|\b(tu|su|mi) (cuenta|tarjeta|clabe)|(pagado|pagaste) con|(enviad[oa]|ordenad[oa]) (por|desde)` +
+		`|qu(e|ien) envia` +
 		`|(debit|withdrawal) account|ordering|sender|payer|remitt(er|ing)|source|\bfrom\b|originator|operante|\bord\.`)
 	destinationWords = lazy.Regexp(`destin|\bdest\b|benef|receptor|contraparte|abonar|depositar|acreditar` +
 		`|\btercero$` +

@@ -127,18 +127,23 @@ func (t *tally) choose() (sender, receiver finding) {
 			receiver.doubtful = receiver.doubtful || other.receiver != top.receiver
 		}
 	}
-	// A name with no label may be the receiver's, unless the receiver is known to be another bank. So may the
-	// letterhead of a notice that a payment has arrived, which has a key.
-	isUnopposed := receiver.score >= bareBankScore && top.sender != top.receiver
-	isThin := sender.score < issuerScore || t.hasKey && sender.score <= blockBankScore
-	mayBeReversed := top.sender != top.receiver && receiver.score < labelledBankScore &&
-		weight(t.senders, top.receiver) >= max(sender.score, labelledBankScore)
-	sender.doubtful = sender.doubtful || sender.score < anywhereScore || isThin && !isUnopposed || mayBeReversed ||
-		top.sender == top.receiver && sender.score < keyBankScore || t.namesThirdBank(sender, receiver)
+	sender.doubtful = sender.doubtful || t.isWeakSender(sender, receiver) || t.namesThirdBank(sender, receiver)
 	// A key shows that the payment left its bank, so only the paid account can say otherwise.
 	receiver.doubtful = receiver.doubtful || receiver.score < bareBankScore ||
 		t.hasKey && top.sender == top.receiver && receiver.score < paidCLABEScore
 	return sender, receiver
+}
+
+func (t *tally) isWeakSender(sender, receiver finding) bool {
+	if sender.value == receiver.value {
+		return sender.score < keyBankScore
+	}
+	// A name with no label may be the receiver's, unless the receiver is known to be another bank. So may the
+	// letterhead of a notice that a payment has arrived, which has a key.
+	isThin := sender.score < issuerScore || t.hasKey && sender.score <= blockBankScore
+	mayBeReversed := receiver.value != "" && receiver.score < labelledBankScore &&
+		t.senders[receiver.value] >= max(sender.score, labelledBankScore)
+	return sender.score < anywhereScore || isThin && receiver.score < bareBankScore || mayBeReversed
 }
 
 // namesThirdBank reports whether a sender that is only named has a rival. Its label may be that of a card that funded
