@@ -185,8 +185,7 @@ func (p *page) destination(banks *tally) foundAccount {
 	}
 	var findings []finding
 	for i, account := range accounts {
-		isOtherOrigin := func(other foundAccount) bool { return other.isOrigin() && !other.is(account) }
-		if account.score >= 0 && slices.ContainsFunc(accounts, isOtherOrigin) {
+		if account.score >= 0 && account.hasOriginAmong(accounts) {
 			accounts[i].score += agreementScore
 		}
 		if account.value != "" && (account.isWhole || accounts[i].score >= leastForEnding) {
@@ -205,8 +204,9 @@ func (p *page) destination(banks *tally) foundAccount {
 			chosen.isWhole, chosen.bank, chosen.at = account.isWhole, account.bank, account.at
 		}
 	}
-	// An account that only follows the payee's block may be the payer's own.
-	mayBePayers := chosen.bank != "" && chosen.at.tie < ownLabel && banks.isUnlikelyReceiver(chosen.bank)
+	// An account that only follows the payee's block may be the payer's own, unless that is shown apart.
+	mayBePayers := chosen.bank != "" && chosen.at.tie < ownLabel && banks.isUnlikelyReceiver(chosen.bank) &&
+		!chosen.hasOriginAmong(accounts)
 	chosen.doubtful = chosen.doubtful || chosen.score < sureAccountScore || mayBePayers ||
 		!chosen.isWhole && chosen.score < sureEndingScore
 	banks.addAccounts(chosen, accounts)
@@ -228,6 +228,10 @@ func untieSecondOrigin(accounts []foundAccount) {
 }
 
 func (a foundAccount) isOrigin() bool { return a.score < -tieScores[earlierRow] }
+
+func (a foundAccount) hasOriginAmong(accounts []foundAccount) bool {
+	return slices.ContainsFunc(accounts, func(other foundAccount) bool { return other.isOrigin() && !other.is(a) })
+}
 
 func (a foundAccount) is(other foundAccount) bool {
 	return a.value != "" && other.value != "" &&
