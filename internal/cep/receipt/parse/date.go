@@ -20,8 +20,12 @@ type foundDate struct {
 	contradictsKey bool
 	// mayBeOutranked says that neither its label nor the key shows it to be the payment's.
 	mayBeOutranked bool
-	// hasUnreadRival says that it may be outranked, and that another date's label has no legible value.
+	// hasUnreadRival says that it is in an image where a date's label has no legible value.
 	hasUnreadRival bool
+}
+
+func mayBeDate(p *piece) bool {
+	return p.kind == dateFigure || p.kind == dayFigure || compactDate(p) != nil
 }
 
 func dateAt(part *piece) foundDate {
@@ -48,7 +52,7 @@ func (p *page) dateAndTime(key string) (foundDate, finding) {
 	day := spei.Date(chosen.value)
 	chosen.contradictsKey = inKey != "" && day != "" && !maySettleTogether(day, inKey)
 	chosen.mayBeOutranked = chosen.score <= labelledRank
-	chosen.hasUnreadRival = chosen.mayBeOutranked && !chosen.isExact() && p.hasUnreadDate()
+	chosen.hasUnreadRival = !chosen.isExact() && p.hasUnreadDate()
 	// A payment made in the evening is booked on the next business day, but found under its own.
 	mayBeBookedLater := slices.ContainsFunc(dates, func(other foundDate) bool {
 		mayBeEvening := other.rank == unlabelledRank && other.clock == nil && !other.isExact() &&
@@ -70,7 +74,7 @@ func (p *page) dateAndTime(key string) (foundDate, finding) {
 	isUnexplained := func(date foundDate) bool {
 		differsFromKey := inKey != "" && day != inKey && date.bookedOn() != inKey && date.rank < creditRank
 		return date.score == chosen.score && (date.rank == preparedRank || differsFromKey ||
-			date.rank <= labelledRank && day != inKey && p.hasUnreadDate())
+			date.rank <= labelledRank && day != inKey && chosen.hasUnreadRival)
 	}
 	chosen.doubtful = chosen.doubtful || !chosen.isExact() && slices.ContainsFunc(dates, isUnexplained)
 	differsFromSigned := p.signed.date != "" && p.signed.date != day
@@ -93,8 +97,7 @@ func (d foundDate) mayBeOtherMoment(dates []foundDate) bool {
 func (p *page) hasUnreadDate() bool {
 	return slices.ContainsFunc(p.pieces, func(label *piece) bool {
 		return label.role == dateRole && !slices.ContainsFunc(p.pieces, func(value *piece) bool {
-			isDate := value.kind == dateFigure || value.kind == dayFigure || compactDate(value) != nil
-			return isDate && value.label == label
+			return value.label == label && mayBeDate(value)
 		})
 	})
 }

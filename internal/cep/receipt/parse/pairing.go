@@ -240,9 +240,7 @@ func (v *value) suits(r role) float64 {
 	case amountRole, feeRole:
 		return holds(func(p *piece) bool { return p.kind == moneyFigure || mayBeBareAmount(p) })
 	case dateRole:
-		return holds(func(p *piece) bool {
-			return p.kind == dateFigure || p.kind == dayFigure || compactDate(p) != nil
-		})
+		return holds(mayBeDate)
 	case clockRole:
 		return holds(func(p *piece) bool { return p.kind == clockFigure })
 	case accountRole, partyRole:
